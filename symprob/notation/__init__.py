@@ -1,0 +1,1 @@
+"""One grammar from typed text, Unicode and LaTeX to sympy."""
