@@ -78,10 +78,10 @@ def _items(sequence: Node) -> list[_Item]:
 
 
 def _is_range(item: _Item, is_first: bool) -> bool:
-    if "?" in item.before or ":" in item.after:
+    if "?" in item.before or item.after == ":":
         return True
     if not is_equation(item.node):
-        return is_condition(item.node)
+        return is_condition(item.node) and not (is_first and item.node.text == "[]")
     call = as_call(item.node.children[0])
     names_the_answer = call is not None and (len(call[0]) == 1 or function_name(call[0]) is None)
     return not (is_first or names_the_answer or "?" in item.after)
@@ -99,7 +99,7 @@ def pieces(sequence: Node) -> list[Piece]:
         if current and not current.conditions and _shares_bounds(item, items):
             items[0].node = _with_subjects([item.node], items[0].node)
         elif _is_range(item, not result):
-            leads = current is None or waiting or ":" in item.after or current.conditions and _starts_row(item)
+            leads = current is None or waiting or item.after == ":" or current.conditions and _starts_row(item)
             (waiting if leads or current is None else current.conditions).append(_range(item, items))
         else:
             result.append(Piece(item.node, waiting, "!" in item.before + item.after and not waiting))

@@ -7,6 +7,7 @@ from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
 
 from symprob.notation.choices import Choices
+from symprob.notation.errors import NotationError
 from symprob.notation.functions import NUMBER_SETS
 from symprob.notation.names import key
 from symprob.notation.syntax import Node, is_condition, items, joined, leaf, unwrapped
@@ -16,6 +17,8 @@ _RELATIONS = {"<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge, "=":
 
 def relation(left: Expr, sign: str, right: Expr) -> Boolean:
     """The relation as written. sympy decides it only between numbers, or against an infinite bound."""
+    if left.has(S.NaN, S.ComplexInfinity) or right.has(S.NaN, S.ComplexInfinity):
+        raise NotationError("one side of a comparison has no value.")
     is_plain = left.is_Number and right.is_Number
     if not is_plain and (left.is_infinite or right.is_infinite):
         left, right = (side if side.is_infinite else S.Zero for side in (left, right))

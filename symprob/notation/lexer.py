@@ -245,7 +245,7 @@ class Lexer:
             self.done.pop()
         if self._after_operand():
             return True
-        is_label = self._next().text == ":" and KEYWORDS[word][1] != "else" or self._next().text in (",", "}", "]")
+        is_label = self._next().text in (":", ",", "}", "]") and KEYWORDS[word][1] != "else"
         return KEYWORDS[word][0] == "MARK" and self._last().kind in ("MARK", "START") and not is_label
 
     def _name(self, lexeme: Lexeme) -> None:
@@ -261,9 +261,10 @@ class Lexer:
         if self._last().kind in ("UNDERSCORE", "FRACTION"):
             return False
         if following.kind == "OPEN" and following.text in "([{":
-            if self.vocabulary.knows(word):
+            if self.vocabulary.knows(word) or word == "p":
                 # A declared name wins, unless the bracket holds what no factor can.
                 inside = list(self._level(skip=1))
+                is_function = is_function or word.upper() in self.vocabulary.callables
                 return is_function and (_has_relation(inside) or any(x.text == "," for x in inside))
             if is_letter(word) and not is_function or key(word) == "pi":
                 return False

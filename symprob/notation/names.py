@@ -13,15 +13,19 @@ GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξοπρστυ
 GREEK |= {name.title(): letter.upper() for name, letter in GREEK.items()}
 GREEK_LETTERS = "".join(GREEK.values())
 
-_SPELLED_OUT = str.maketrans({letter: name for name, letter in GREEK.items()} | dict.fromkeys("_{}\\ "))
+_SPELLED_OUT = str.maketrans({letter: name for name, letter in GREEK.items()} | dict.fromkeys("{}\\ "))
 _SHORT_LAMBDA = re.compile(r"^lam(?:da|b)?(?=\d*$)")
 _LONGEST_GLUED_WORD = 40
+
+
+def spelled_out(name: str) -> str:
+    return name.translate(_SPELLED_OUT)
 
 
 @lru_cache(maxsize=4096)
 def key(name: str) -> str:
     """The one form shared by all spellings of a name: `λ_1`, `lambda_{1}` and `lam1` give `lambda1`."""
-    return _SHORT_LAMBDA.sub("lambda", name.translate(_SPELLED_OUT))
+    return _SHORT_LAMBDA.sub("lambda", spelled_out(name).replace("_", ""))
 
 
 def is_letter(name: str) -> bool:

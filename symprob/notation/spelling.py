@@ -123,6 +123,7 @@ _PLAIN_RULES: list[tuple[str, Replacement]] = [
     (r"\$", ""),
     (r"\{,\}", ","),
     (r"(?<![\d.])(\d+)\.()\((\d+)\)", _recurring),
+    (r"(?:χ|\bchi)(?:\^\{?2\}?_(?:\{([^{}]+)\}|(\w+))|_(?:\{([^{}]+)\}|(\w+))\^\{?2\}?)", r"chisquared(\1\2\3\4)"),
     # Scripts on both sides of C, as in ¹⁰C₃; after an operand the first one would be a power.
     (r"(?:\{\}|(?<![\w)}\]!]))[\^_]\{?(\w+)\}?\s*C_(?:\{(\w+)\}|(\d+|\w))", r" binomial(\1,\2\3)"),
     (r"(?<=\d) ?[xX] ?(?=10\s*\^\s*[{(]?[-+]?\d)", "*"),

@@ -97,7 +97,7 @@ def is_condition(node: Node) -> bool:
 def as_call(node: Node) -> tuple[str, Node] | None:
     """The word and the bracket of `word(...)`, whether or not the word is a function."""
     bracket = node
-    while bracket.kind in ("term", "call", "application"):
+    while bracket.kind in ("term", "sum", "call", "application"):
         bracket = bracket.children[-1]
     if bracket.kind != "group" or bracket is node:
         return None

@@ -47,7 +47,8 @@ class Vocabulary:
         return key(word) in self.names
 
     def is_function(self, word: str) -> bool:
-        return function_name(word) is not None or key(word).lower() in self.callables
+        name = key(word)
+        return function_name(word) is not None or (name.lower() if name[1:] else name) in self.callables
 
     def parts(self, word: str, before_bracket: bool) -> list[str]:
         """The names, numbers and underscores that make up the word."""
@@ -72,11 +73,11 @@ class Vocabulary:
             return part in PREFIX_FUNCTIONS or not self.new_letters and part in ("i", "C")
 
         # Digits stand alone only where they cannot be a lost exponent: `ln2` and `10C3`, but not `x2`.
-        if (match := re.fullmatch(r"(.*?)(\d+)", word)) and not split_word(word, is_name):
+        parts = split_word(word, is_name)
+        if parts is None and (match := re.fullmatch(r"(\D+)(\d+)(.*)", word)):
             head = split_word(match[1], is_name) if match[1] != "C" else ["C"]
             if head and (head[-1] in PREFIX_FUNCTIONS or head[-1] == "C"):
-                return [*head, match[2]]
-        parts = split_word(word, is_name)
+                return [*head, *filter(None, match.groups()[1:])]
         if parts is None and self.new_letters:
             parts = split_word(word, is_name, spare_letters=1)
             is_product = parts and any(self.knows(part) or part in GREEK_LETTERS for part in parts)
