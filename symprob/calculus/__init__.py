@@ -1,0 +1,1 @@
+"""Exact integrals, sums, preimages and signs over regions. Knows no probability."""

@@ -1,0 +1,201 @@
+"""Questions to the known facts. One that they cannot settle raises Split, and `cases` asks again in each case."""
+
+from typing import NamedTuple
+
+from flint import fmpq
+
+from symprob.calculus.form import Form, Operand, as_form, symbols_in
+from symprob.calculus.numeric import floor_of_constant
+from symprob.calculus.ratio import Ratio
+from symprob.calculus.structure import by_dependence
+from symprob.calculus.workspace import ws
+
+# A set of possible signs is a bit mask.
+NEG, NIL, POS = 1, 2, 4
+NONPOS, NONZERO, NONNEG, ANY = NEG | NIL, NEG | POS, NIL | POS, 7
+WHOLE, FRACTIONAL = 8, 16
+SIGN_OF = {NEG: -1, NIL: 0, POS: 1}
+MASK_OF = {-1: NEG, 0: NIL, 1: POS}
+MAX_RESIDUES = 64
+
+
+class Guard(NamedTuple):
+    """The condition that a form has one of these signs, or is whole, or is not."""
+
+    form: Form
+    mask: int
+
+
+class Split(Exception):
+    """The answer depends on which of these exclusive conditions holds."""
+
+    def __init__(self, *alternatives: Guard) -> None:
+        self.alternatives = alternatives
+
+
+def flipped(mask: int) -> int:
+    return (mask & NIL) | (POS if mask & NEG else 0) | (NEG if mask & POS else 0)
+
+
+def times(a: int, b: int) -> int:
+    return (a & NIL) | (b if a & POS else 0) | (flipped(b) if a & NEG else 0)
+
+
+def sign(value: Operand) -> int:
+    """The signs that the value can take, as far as can be proved."""
+    form = as_form(value)
+    if (rational := form.rational) is not None:
+        return POS if rational > 0 else NEG if rational < 0 else NIL
+    return ws.facts.sign(form)
+
+
+def surely(value: Operand, mask: int) -> bool:
+    return not sign(value) & ~mask
+
+
+def settled(form: Form) -> Form:
+    """The form with the equations of the current case put in."""
+    return ws.facts.settled(form)
+
+
+def is_null(form: Form) -> bool:
+    """Whether form = 0 pins a continuous symbol, and so has measure zero."""
+    if not form.mask & ws.generic or form.mask & ws.solving:
+        return False
+    if not form.mask & ~ws.generic:
+        return True
+    parts = (part for x in symbols_in(form.mask & ws.generic) for part in by_dependence(form, x).values())
+    return any(part != form and (surely(part, NONZERO) or is_null(part)) for part in parts)
+
+
+def possible_signs(form: Form) -> int:
+    """As `sign`, but leaving out a zero that has measure zero."""
+    mask = sign(form)
+    return mask & ~NIL if mask != NIL and mask & NIL and is_null(settled(form)) else mask
+
+
+class OpenFactor(NamedTuple):
+    """A factor whose sign is not known. An even one matters only if it is zero; a divisor is never zero."""
+
+    base: Form
+    odd: bool
+    divides: bool
+
+    def signs(self) -> int:
+        return possible_signs(self.base) & (NONZERO if self.divides else ANY)
+
+
+def same_sign(base: Form) -> Form | None:
+    """A simpler form with the sign of this function value."""
+    factor = base.atom
+    if factor is None or factor.head not in ("log", "atan", "asin", "erfi", "erfinv"):
+        return None
+    return factor.args[0] - 1 if factor.head == "log" else factor.args[0]
+
+
+def open_factors(form: Form) -> tuple[int, list[OpenFactor]]:
+    """The sign of the factors that are known, and the others."""
+    constant, factors = settled(form).factored()
+    known, found = SIGN_OF[sign(constant)], []
+    for base, exponent in factors:
+        if isinstance(exponent, int):
+            odd, divides = exponent % 2 == 1, exponent < 0
+        else:
+            odd = not surely(base, NONNEG) and bool(wholeness(exponent)) and not decide_whole(exponent / 2)
+            divides = not sign(exponent) & POS
+        if (simpler := same_sign(base)) is None:
+            parts = [OpenFactor(base, odd, divides)]
+        else:
+            inner_sign, inner = open_factors(simpler)
+            known *= inner_sign if odd else abs(inner_sign)
+            parts = [OpenFactor(part.base, odd and part.odd, divides or part.divides) for part in inner]
+        for part in parts:
+            signs = part.signs()
+            if signs in SIGN_OF and (part.odd or signs == NIL):
+                known *= SIGN_OF[signs]
+            elif part.odd or signs & NIL:
+                found.append(part)
+    return known, found if known else []
+
+
+def _factor_holds(factor: OpenFactor, mask: int) -> bool:
+    signs = factor.signs()
+    if signs & mask and signs & ~mask:
+        raise Split(Guard(factor.base, signs & mask), Guard(factor.base, signs & ~mask))
+    return bool(signs & mask)
+
+
+def holds(value: Operand, mask: int) -> bool:
+    """Whether the value has one of these signs, or is whole. It splits no further than the question needs."""
+    form = as_form(value)
+    if mask >= WHOLE:
+        return decide_whole(form) == (mask == WHOLE)
+    possible = possible_signs(form)
+    if not possible & ~mask or not possible & mask:
+        return bool(possible & mask)
+    known, factors = open_factors(form)
+    if len(factors) == 1 and factors[0].odd:
+        return _factor_holds(factors[0], mask if known > 0 else flipped(mask))
+    if mask in (NIL, NONZERO):
+        return (not known or any(_factor_holds(factor, NIL) for factor in factors)) == (mask == NIL)
+    return bool(MASK_OF[decide(form)] & mask)
+
+
+def decide(value: Operand) -> int:
+    """The sign of the value: -1, 0 or 1."""
+    form = as_form(value)
+    if (possible := possible_signs(form)) in SIGN_OF:
+        return SIGN_OF[possible]
+    known, factors = open_factors(form)
+    for factor in factors:
+        if factor.odd:
+            raise Split(*(Guard(factor.base, one) for one in SIGN_OF if one & factor.signs()))
+        if _factor_holds(factor, NIL):
+            return 0
+    return known
+
+
+def integer_denominator(form: Form) -> int | None:
+    """The least m that makes m*form whole on its face, as a polynomial in integer symbols and floors."""
+    scale = 1
+    for monomial, c in form.terms.items():
+        if any(factor.head != "floor" or exponent < 0 for factor, exponent in monomial):  # type: ignore[operator]
+            return None
+        if type(c) is Ratio and (c.den is not None or c.mask & ~ws.integers):
+            return None
+        for number in c.num.coeffs() if type(c) is Ratio else (c,):
+            scale = number.q.lcm(scale)
+    return int(scale)
+
+
+def wholeness(form: Form) -> bool | None:
+    """Whether the form is a whole number; None if that is not known."""
+    form = settled(form)
+    for whole, known in [(None, True), *ws.facts.wholes]:
+        for shifted in (form,) if whole is None else (form - whole, form + whole):
+            offset = shifted.constant_part()
+            if integer_denominator(shifted - offset) == 1 and (known or offset.q == 1):
+                return known and offset.q == 1
+    return None
+
+
+def decide_whole(form: Form) -> bool:
+    if (known := wholeness(form)) is not None:
+        return known
+    form = settled(form)
+    if not form.mask:
+        return decide(form - floor_of_constant(form)) == 0
+    if is_null(form):
+        return False
+    form -= form.constant_part().floor()
+    raise Split(Guard(form, WHOLE), Guard(form, FRACTIONAL))
+
+
+def residue(form: Form, denominator: int) -> fmpq:
+    """The fractional part of a form that is a whole number over this denominator."""
+    for r in range(denominator - 1):
+        if decide_whole(form - fmpq(r, denominator)):
+            return fmpq(r, denominator)
+    if wholeness(last := form - fmpq(denominator - 1, denominator)) is None:
+        raise Split(Guard(last - last.constant_part().floor(), WHOLE))
+    return fmpq(denominator - 1, denominator)

@@ -1,0 +1,112 @@
+"""Powers, exponentials and logarithms, split into factors as far as the known signs allow."""
+
+from flint import fmpq, fmpz
+
+from symprob.calculus.decisions import NONNEG, NONPOS, decide, sign, surely, wholeness
+from symprob.calculus.form import (
+    COMPLEX,
+    EXP,
+    HALF,
+    ONE,
+    ZERO,
+    E,
+    Factors,
+    Form,
+    Operand,
+    Singular,
+    as_form,
+    atom,
+    number,
+    of_atom,
+    product,
+    raw_power,
+    term,
+    total,
+)
+from symprob.calculus.structure import by_power_of
+
+
+class NotReal(ArithmeticError):
+    """The root or logarithm of a negative quantity."""
+
+
+def _prime_factors(value: fmpq) -> Factors:
+    factors: Factors = []
+    for part, direction in ((value.p, 1), (value.q, -1)):
+        found = fmpz(part).factor() if part.bit_length() < 80 else fmpz(part).factor(trial_limit=500)
+        factors += [(number(prime), int(n) * direction) for prime, n in found]
+    return factors
+
+
+def _positive_factors(form: Form, whole_exponent: bool = False) -> Factors:
+    """Factors that are each known not to be negative. Those of unknown sign stay together as one."""
+    constant, factors = form.factored()
+    negative, found, unknown = constant < 0, _prime_factors(abs(constant)), []
+    for base, exponent in factors:
+        if not isinstance(exponent, int):
+            (found if whole_exponent or not wholeness(exponent) or surely(base, NONNEG) else unknown).append(
+                (base, exponent)
+            )
+        elif not (signs := sign(base)) & ~NONNEG:
+            found.append((base, exponent))
+        elif not signs & ~NONPOS:
+            found.append((-base, exponent))
+            negative ^= exponent % 2 == 1
+        else:
+            (found if whole_exponent else unknown).append((base, exponent))
+    if not unknown:
+        if negative and not whole_exponent:
+            raise NotReal
+        return [*found, (-ONE, 1)] if negative else found
+    odd_count = sum(e % 2 if isinstance(e, int) else 2 for _, e in unknown)
+    if odd_count == 1 or not (odd_count or negative):
+        # The whole is not negative, so neither is its only odd factor; a square stays a square.
+        for base, exponent in unknown:
+            odd = exponent % 2  # type: ignore[operator]
+            found.append((-base if negative else base, exponent) if odd else (base**2, exponent * HALF))
+        return found
+    lump = product(raw_power(base, exponent) for base, exponent in unknown)
+    return [*found, (-lump if negative else lump, 1)]
+
+
+def power(base: Operand, exponent: Operand) -> Form:
+    """base**exponent. Unless the exponent is whole, the base is taken not to be negative."""
+    base, exponent = as_form(base), as_form(exponent)
+    if (n := exponent.integer) is not None:
+        return base**n
+    if not base.factored()[0]:
+        direction = decide(exponent)
+        if direction < 0:
+            raise Singular("a negative power of zero")
+        return ZERO if direction else ONE
+    if base.mask & COMPLEX and not wholeness(exponent):
+        return raw_power(base, exponent)
+    if any(factor.head == "log" and e == -1 for monomial in exponent.terms for factor, e in monomial):
+        return exp(exponent * log(base))
+    factors = _positive_factors(base, bool(wholeness(exponent)))
+    return product(exp(exponent * e) if b is E else raw_power(b, exponent * e) for b, e in factors)
+
+
+def sqrt(value: Operand) -> Form:
+    return power(value, HALF)
+
+
+def exp(value: Operand) -> Form:
+    rest, result = as_form(value), ONE
+    for logarithm in {factor for monomial in rest.terms for factor, _ in monomial if factor.head == "log"}:
+        groups = by_power_of(rest, logarithm)
+        if 1 in groups and (set(groups) <= {0, 1} or not logarithm.mask):
+            result *= raw_power(logarithm.args[0], groups[1])
+            rest -= groups[1] * of_atom(logarithm)
+    return result * term(fmpq(1), [(EXP, rest)])
+
+
+def log(value: Operand) -> Form:
+    form = as_form(value)
+    if not form.factored()[0]:
+        raise Singular("the logarithm of zero")
+    return total((ONE if b is E else of_atom(atom("log", b))) * e for b, e in _positive_factors(form))
+
+
+def absolute(value: Form) -> Form:
+    return value * decide(value)

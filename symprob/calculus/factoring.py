@@ -1,0 +1,62 @@
+"""Factoring a sum as a polynomial in its atoms as well as its symbols, which only a finished result needs."""
+
+from math import lcm
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from symprob.calculus.form import Atom, Factors, Form, as_form, number, product, symbols_in, term, total
+from symprob.calculus.ratio import Ratio, from_poly
+from symprob.calculus.workspace import ws
+
+MAX_TERMS = 40
+MAX_DEGREE = 24
+
+
+def monomials(form: Form) -> list[tuple[Form, fmpq]]:
+    """The form as a sum of numbers times forms that have no numeric factor."""
+    found = []
+    for monomial, c in form.terms.items():
+        if type(c) is not Ratio:
+            found.append((Form({monomial: fmpq(1)}), c))
+            continue
+        for powers, weight in c.num.terms():
+            part = from_poly(ws.ring.term(1, powers))
+            found.append((Form({monomial: part if c.den is None else part * Ratio(c.den) ** -1}), weight))
+    return found
+
+
+def factor_fully(core: Form) -> tuple[fmpq, Factors]:
+    """For a sum with polynomial coefficients, as `factored` leaves it."""
+    symbols = symbols_in(core.mask)
+    rows: list[tuple[fmpq, dict[tuple[Atom, Form] | int, fmpq]]] = []
+    for monomial, c in core.terms.items():
+        powers: dict[tuple[Atom, Form] | int, fmpq] = {
+            (a, unit): weight for a, e in monomial for unit, weight in monomials(as_form(e))
+        }
+        for degrees, weight in c.num.terms() if type(c) is Ratio else [(ws.origin, c)]:
+            rows.append((weight, powers | {s.index: fmpq(degrees[s.index]) for s in symbols if degrees[s.index]}))
+    keys = list({key: None for _, powers in rows for key in powers})
+    steps = [lcm(*(int(powers[key].q) for _, powers in rows if key in powers)) for key in keys]
+    table = [[int(powers.get(key, 0) * step) for key, step in zip(keys, steps)] for _, powers in rows]
+    least = [min(column) for column in zip(*table)]
+    if len(rows) > MAX_TERMS or len(keys) > 12 or any(max(column) - min(column) > MAX_DEGREE for column in zip(*table)):
+        return fmpq(1), [(core, 1)]
+    ring = fmpq_mpoly_ctx.get(("h", len(keys)), "lex")
+    poly = ring.from_dict({tuple(n - m for n, m in zip(row, least)): weight for row, (weight, _) in zip(table, rows)})
+    constant, factors = poly.factor()
+    if sum(n for _, n in factors) == 1:
+        return fmpq(1), [(core, 1)]
+
+    def back(degrees: list[int]) -> Form:
+        return product(
+            ws.symbols[key] ** int(n) if isinstance(key, int) else term(fmpq(1), [(key[0], key[1] * fmpq(n, step))])
+            for key, step, n in zip(keys, steps, degrees)
+            if n
+        )
+
+    found: Factors = []
+    for part, n in [(back(least), 1), *((total(back(d) * number(c) for d, c in f.terms()), int(n)) for f, n in factors)]:
+        scale, pairs = part.factored()
+        constant *= scale**n
+        found += [(base, exponent * n) for base, exponent in pairs]
+    return constant, found

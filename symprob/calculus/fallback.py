@@ -1,0 +1,141 @@
+"""When the table has nothing: sympy's answer if numbers confirm it, or else an exact Integral or Sum."""
+
+import inspect
+import random
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from types import FrameType
+from typing import Any
+
+import sympy
+from flint import fmpq
+from mpmath import mp
+from sympy.integrals import meijerint
+
+from symprob.calculus.cases import assumed, supposing
+from symprob.calculus.decisions import NEG, NIL, POS, Guard, Split, sign, surely
+from symprob.calculus.elementary import NotReal
+from symprob.calculus.form import (
+    COMPLEX,
+    MINUS_INFINITY,
+    PLUS_INFINITY,
+    Form,
+    Singular,
+    Symbol,
+    atom,
+    new_symbol,
+    number,
+    of_atom,
+    product,
+    raw_power,
+    symbols_in,
+)
+from symprob.calculus.integrals import between, is_convergent
+from symprob.calculus.reading import read
+from symprob.calculus.structure import atoms_in
+from symprob.calculus.transform import OPEN_HEADS, NoClosedForm, break_forms, substitute
+from symprob.calculus.workspace import check_deadline, record, setting, ws
+from symprob.calculus.writing import write
+
+# sympy's budget is counted in function calls, so that the same query always gets the same answer.
+CALL_BUDGET = 250_000
+CONFIRMATIONS = 3
+
+
+class _OverBudget(BaseException):
+    """Not an Exception, which sympy might catch."""
+
+
+def without_closed_form(body: Form, x: Symbol, low: Form | None, high: Form | None) -> Form:
+    if any(factor.head == "floor" and factor.mask & x.bit for factor in atoms_in(body)) and not x.is_integer:
+        raise NoClosedForm  # quadrature across unknown jumps would not be accurate
+    if not (x.is_integer or ws.cache("known finite").get(True) or is_convergent(body, x, low, high)):
+        raise NoClosedForm
+    scale, factors = body.factored()
+    outside = product(raw_power(b, e) for b, e in factors if not raw_power(b, e).has(x)) * scale
+    inside = product(raw_power(b, e) for b, e in factors if raw_power(b, e).has(x))
+    value = _open_form(inside, x, low, high)
+    found = None if x.is_integer else _from_sympy(value)
+    record("fallback" if found is not None else "open form", x=x)
+    return outside * (value if found is None else found)
+
+
+def _open_form(body: Form, x: Symbol, low: Form | None, high: Form | None) -> Form:
+    ends = [MINUS_INFINITY if low is None else low, PLUS_INFINITY if high is None else high]
+    taken = {a.args[1] for form in (body, *ends) for a in atoms_in(form) if a.head in OPEN_HEADS}
+    pool = ws.cache("bound symbols").setdefault(x.is_integer, [])
+    if (bound := next((s for s in pool if s not in taken), None)) is None:
+        name = ("jmilr" if x.is_integer else "stuvw")[len(pool) % 5]
+        pool.append(bound := new_symbol(sympy.Dummy(name, real=True, integer=x.is_integer or None), x.is_integer))
+    with supposing() if x.is_integer else between(bound, low, high):
+        renamed = substitute(body, x, bound)
+    return of_atom(atom("sum" if x.is_integer else "integral", renamed, bound, *ends, bound=bound.bit))
+
+
+def _within_budget(job: Callable[[], Any]) -> Any:
+    calls = 0
+
+    def count(frame: FrameType, event: str, arg: Any) -> None:
+        nonlocal calls
+        calls += 1
+        # An exception is lost if it is raised while a generator is being closed, or spoils an import.
+        if calls % 256 == 0 and not frame.f_code.co_flags & inspect.CO_GENERATOR and not _is_setting_up(frame):
+            check_deadline()
+            if calls > CALL_BUDGET:
+                raise _OverBudget
+
+    tracer, precision = sys.gettrace(), mp.prec
+    sys.settrace(count)
+    try:
+        return job()
+    finally:
+        sys.settrace(tracer)
+        mp.prec = precision
+
+
+def _is_setting_up(frame: FrameType | None) -> bool:
+    """Whether sympy is building something that it keeps, and would keep half built."""
+    while frame is not None and frame.f_code is not _within_budget.__code__:
+        if frame.f_code.co_name in ("<module>", meijerint._create_lookup_table.__name__):
+            return True
+        frame = frame.f_back
+    return False
+
+
+def _from_sympy(integral: Form) -> Form | None:
+    body = integral.atom.args[0]  # type: ignore[union-attr]
+    symbols = symbols_in(integral.mask)
+    if integral.mask & (COMPLEX | ws.generic) or len(body.key) > 300 or not all(surely(s, POS) for s in symbols):
+        return None
+    if (cache := ws.cache("fallback")).setdefault("tries", 0) >= 2 or any(a.head in OPEN_HEADS for a in atoms_in(body)):
+        return None
+    cache["tries"] += 1
+    names = {s.index: sympy.Dummy(positive=True, integer=s.is_integer or None) for s in symbols}
+    with setting(meanings=ws.meanings | names):
+        exact = write(integral)
+    try:
+        answer = _within_budget(lambda: sympy.integrate(exact.function, *exact.limits))
+    except (_OverBudget, ArithmeticError, ValueError, TypeError, AttributeError, NotImplementedError, RecursionError, sympy.polys.polyerrors.BasePolynomialError):
+        return None
+    with suppress(NoClosedForm, Singular, NotReal, Split):
+        found = read(answer, {names[s.index]: s for s in symbols})
+        smooth = all(sign(base) in (NEG, POS) for s in symbols for base in break_forms(found, s))
+        if smooth and not found.mask & COMPLEX and _confirmed(exact, answer, symbols, names):
+            return found
+    return None
+
+
+def _confirmed(exact: sympy.Expr, answer: sympy.Expr, symbols: list[Symbol], names: dict[int, sympy.Dummy]) -> bool:
+    source, agreed = random.Random(0), 0
+    for _ in range(200):
+        values = [fmpq(source.randint(1, 9)) if s.is_integer else fmpq(source.randint(1, 60), source.choice((7, 61))) for s in symbols]
+        if assumed(ws.facts, [Guard(s - number(v), NIL) for s, v in zip(symbols, values)]) is None:
+            continue
+        point = {names[s.index]: sympy.Rational(int(v.p), int(v.q)) for s, v in zip(symbols, values)}
+        wanted, got = exact.subs(point).evalf(20), answer.subs(point).evalf(20)
+        if not (wanted.is_Float and got.is_Float and abs(got - wanted) <= abs(wanted) * 1e-15):
+            return False
+        if (agreed := agreed + 1) == CONFIRMATIONS or not symbols:
+            return True
+    return False

@@ -1,0 +1,200 @@
+"""Integrals and sums with no closed form, as sympy objects that evaluate rightly.
+
+sympy's own quadrature misses a narrow peak far from zero, and leaves nested integrals alone. These find
+each term's peak first, and cut the range around it.
+"""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import mpmath
+import sympy
+from mpmath import mp, mpf
+
+Function = Callable[..., Any]
+_PRECISION_LOCK = threading.RLock()  # mpmath's precision is one setting for the whole process
+NESTED_BITS = 53  # the most that is asked of an integral inside another
+MAX_DIRECT_TERMS = 2_000_000
+
+
+class Inaccurate(ArithmeticError):
+    """The quadrature did not settle."""
+
+
+def _evaluate(form: sympy.Expr, bits: int) -> sympy.Expr | None:
+    if form.free_symbols:
+        return None
+    if len(form.limits) > 1 or form.function.has(sympy.Integral, sympy.Sum):
+        bits = min(bits, NESTED_BITS)
+    with _PRECISION_LOCK, mp.workprec(bits + 12):
+        try:
+            value = compiled(form, ())()
+        except (Inaccurate, NameError):
+            return None  # an unevaluated integral is better than a wrong number
+        return sympy.Expr._from_mpmath(mp.mpmathify(value), bits)
+
+
+class Integral(sympy.Integral):
+    def _eval_evalf(self, prec: int) -> sympy.Expr | None:
+        return _evaluate(self, prec)
+
+
+class Sum(sympy.Sum):
+    def _eval_evalf(self, prec: int) -> sympy.Expr | None:
+        return _evaluate(self, prec)
+
+
+def compiled(expr: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Function:
+    """The expression as a function of these symbols, on mpmath numbers."""
+    if isinstance(expr, sympy.Integral | sympy.Sum):
+        return _compiled_open_form(expr, symbols)
+    inner = {}
+    walk = sympy.preorder_traversal(expr)
+    for part in walk:
+        if isinstance(part, sympy.Integral | sympy.Sum | sympy.CRootOf):
+            inner[part] = sympy.Dummy()
+            walk.skip()
+    parts = [(lambda *_, r=part: r._to_mpmath(mp.prec)) if isinstance(part, sympy.CRootOf) else compiled(part, symbols) for part in inner]
+    outer = sympy.lambdify([*symbols, *inner.values()], expr.xreplace(inner), [{"harmonic": _harmonic}, "mpmath"], dummify=True)
+    return (lambda *values: outer(*values, *(part(*values) for part in parts))) if parts else outer
+
+
+def _harmonic(n: Any, order: int = 1) -> Any:
+    return mp.harmonic(n) if order == 1 else mp.zeta(order) - mp.zeta(order, n + 1)
+
+
+def _compiled_open_form(form: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Function:
+    *inner_limits, (x, low, high) = form.limits
+    body = form.func(form.function, *inner_limits) if inner_limits else form.function
+    function, ends = compiled(body, (*symbols, x)), [compiled(end, symbols) for end in (low, high)]
+    peaked = [part for part in body.as_coeff_Mul()[1].atoms(sympy.exp) if x in part.free_symbols]
+    guides = [compiled(part, (*symbols, x)) for part in peaked if not part.free_symbols - {*symbols, x}] if len(peaked) > 1 or body.has(sympy.Integral, sympy.Sum) else []
+    method = _integral if isinstance(form, sympy.Integral) else _sum
+
+    def value(*values: Any) -> Any:
+        at = [lambda t, f=f: f(*values, t) for f in (function, *guides)]
+        return method(at[0], at, mpf(ends[0](*values)), mpf(ends[1](*values)))
+
+    return value
+
+
+def _size(function: Function, t: mpf) -> mpf:
+    try:
+        size = abs(function(t))
+    except (ZeroDivisionError, ValueError, OverflowError, MemoryError):
+        return mpf(0)
+    return size if mp.isfinite(size) else mpf(0)
+
+
+def _grid(low: mpf, high: mpf) -> list[mpf]:
+    """Points at every scale of distance from the ends and from zero, for as far as need be."""
+    anchors = [end for end in (low, high) if mp.isfinite(end)] + ([mpf(0)] if low < 0 < high else [])
+    reach = high - low if mp.isfinite(high - low) else mpf(1)
+    return sorted({t for a in anchors for n in range(-12, 1, 2) for d in (-1, 1) if low < (t := a + d * mp.ldexp(reach, n - 1)) < high})
+
+
+def _landmarks(function: Function, low: mpf, high: mpf, whole: bool) -> tuple[list[mpf], mpf]:
+    """Points that bracket the highest peak at growing distances, and its height."""
+    def size(t: mpf) -> mpf:
+        return _size(function, mp.nint(t) if whole else t)
+
+    sizes = {t: size(t) for t in _grid(low, high)}
+    for end, edge in ((low, min), (high, max)):
+        while sizes and mp.isinf(end) and abs(t := edge(sizes)) < 1e15 and sizes[t] >= max(sizes.values()) * mp.eps:
+            further = t + mp.sign(end) * max(1, abs(t))
+            sizes[further] = size(further)
+    points = sorted(sizes)
+    if not points or not (height := max(sizes.values())):
+        return [], mpf(0)
+    i = max(range(len(points)), key=lambda j: sizes[points[j]])
+    left = points[i - 1] if i else low if mp.isfinite(low) else points[0]
+    right = points[i + 1] if i + 1 < len(points) else high if mp.isfinite(high) else points[-1]
+    peak = points[i]
+    for _ in range(60):  # narrow the bracket until the function is nearly level across it
+        if min(size((left + peak) / 2), size((peak + right) / 2)) > height / 3 and max(size((left + peak) / 2), size((peak + right) / 2)) < 2 * height or (whole and right - left < 4):
+            break
+        trials = [(left + peak) / 2, peak, (peak + right) / 2]
+        j = max(range(3), key=lambda j: size(trials[j]))
+        left, peak, right = [left, *trials, right][j : j + 3]
+        height = size(peak)
+    marks = [peak]
+    for direction in (-1, 1):
+        step = (right - left) / 2
+        while low < (t := peak + direction * step) < high and len(marks) < 24:
+            marks.append(t)
+            if size(t) < height * mp.eps:
+                break
+            step *= 4
+    return marks, height * (right - left)
+
+
+def _integral(function: Function, guides: list[Function], low: mpf, high: mpf) -> Any:
+    if low >= high:
+        return -_integral(function, guides, high, low) if low > high else mpf(0)
+    found = [_landmarks(guide, low, high, whole=False) for guide in guides]
+    points, scale = sorted({low, high, *(t for marks, _ in found for t in marks)}), found[0][1] or 1
+    cut = {-1: points[1], 1: points[-2]}
+
+    def scaled(t: mpf) -> Any:
+        try:
+            value = function(t) / scale
+        except (ZeroDivisionError, OverflowError, MemoryError):
+            return 0
+        return value if mp.isfinite(value) else 0
+
+    # Beyond a mark where the function has died away there is nothing to add, and it may be costly to evaluate.
+    for side, end in ((-1, low), (1, high)):
+        if mp.isinf(end) and mp.isfinite(t := cut[side]) and _size(scaled, t) * (1 + abs(t)) < mp.eps:
+            points.remove(end)
+    return scale * mp.fsum(_piece(scaled, a, b, a == low or b == high, 12) for a, b in zip(points, points[1:]))
+
+
+def _piece(function: Function, a: mpf, b: mpf, at_end: bool, halvings: int) -> Any:
+    if at_end:
+        value, error = _toward_end(function, a, b)
+    else:
+        value, error = mp.quad(function, [a, b], method="gauss-legendre", error=True, maxdegree=4 + mp.prec // 100)
+    if error <= mp.eps * 2**12 * max(1, abs(value)):
+        return value
+    if not halvings:
+        raise Inaccurate
+    middle = (a + b) / 2 if mp.isfinite(b - a) else a + 4 * max(1, abs(a)) if mp.isfinite(a) else b - 4 * max(1, abs(b)) if mp.isfinite(b) else mpf(0)
+    return _piece(function, a, middle, at_end or halvings < 8, halvings - 1) + _piece(function, middle, b, at_end or halvings < 8, halvings - 1)
+
+
+def _toward_end(function: Function, a: mpf, b: mpf) -> tuple[Any, mpf]:
+    """tanh-sinh quadrature, with more digits if a singular end asks for them."""
+    value, error = mp.quad(function, [a, b], error=True)
+    if error > mp.eps * 2**12:
+        with mp.workprec(3 * mp.prec):
+            finer, error = mp.quad(function, [a, b], error=True, maxdegree=7)
+        return finer, error
+    return value, error
+
+
+def _sum(function: Function, guides: list[Function], low: mpf, high: mpf) -> Any:
+    if mp.isinf(low):
+        mirrored = [lambda k, f=f: f(-k) for f in guides]
+        return _sum(mirrored[0], mirrored, max(1, -high), -low) + _sum(function, guides, mpf(0), high) if high >= 0 else _sum(mirrored[0], mirrored, -high, -low)
+    if high - low < 5000:
+        return mp.fsum(function(low + i) for i in range(int(high - low) + 1))
+    last_peak = max((marks[0] for guide in guides if (marks := _landmarks(guide, low, high, whole=True)[0])), default=low)
+    if last_peak - low > MAX_DIRECT_TERMS:
+        raise Inaccurate
+    result, k, quiet = mpf(0), low, 0
+    while k <= high and (k <= last_peak or quiet < 8):
+        if k > 4 * abs(last_peak) + low + 2000:
+            return result + _slow_tail(function, k) - (_slow_tail(function, high + 1) if mp.isfinite(high) else 0)
+        term = function(k)
+        result, k = result + term, k + 1
+        quiet = quiet + 1 if abs(term) * (k - low) <= abs(result) * mp.eps and result else 0
+    return result
+
+
+def _slow_tail(function: Function, start: mpf) -> Any:
+    """The Euler-Maclaurin formula, on pairs of terms in case they alternate."""
+    if mp.im(function(start + 0.5)) and not mp.im(function(start)):
+        return mpmath.nsum(function, [start, mp.inf])
+    area = _integral(function, [function], start, mp.inf)
+    return mp.sumem(function, [start, mp.inf], integral=area)

@@ -1,0 +1,148 @@
+"""Rational functions on flint. A constant is always a plain fmpq, never a Ratio."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from flint import fmpq
+
+from symprob.calculus.workspace import check_size, ws
+
+Poly = Any  # flint.fmpq_mpoly
+Coefficient = Any  # fmpq | Ratio
+MAX_PRODUCT_WORK = 50_000_000
+
+
+class Ratio:
+    """num/den in lowest terms; den is monic, or None for a polynomial."""
+
+    __slots__ = ("_mask", "den", "num")
+
+    def __init__(self, num: Poly, den: Poly | None = None) -> None:
+        self.num, self.den, self._mask = num, den, -1
+
+    @property
+    def mask(self) -> int:
+        if self._mask < 0:
+            self._mask = poly_mask(self.num) | (0 if self.den is None else poly_mask(self.den))
+        return self._mask
+
+    def __str__(self) -> str:
+        return f"({self.num})" if self.den is None else f"({self.num})/({self.den})"
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __neg__(self) -> Ratio:
+        return Ratio(-self.num, self.den)
+
+    def __add__(self, other: Coefficient) -> Coefficient:
+        if type(other) is not Ratio:
+            return Ratio(self.num + other if self.den is None else self.num + self.den * other, self.den)
+        if self.den is None:
+            if other.den is None:
+                return from_poly(self.num + other.num)
+            return Ratio(_product(self.num, other.den) + other.num, other.den)
+        if other.den is None:
+            return other + self
+        if self.den == other.den:
+            return quotient(self.num + other.num, self.den)
+        common = self.den.gcd(other.den)
+        ours, theirs = self.den / common, other.den / common
+        return quotient(_product(self.num, theirs) + _product(other.num, ours), _product(self.den, theirs))
+
+    __radd__ = __add__
+
+    def __mul__(self, other: Coefficient) -> Coefficient:
+        if type(other) is not Ratio:
+            return Ratio(self.num * other, self.den) if other else other
+        num = _product(self.num, other.num)
+        if self.den is None:
+            return Ratio(num) if other.den is None else quotient(num, other.den)
+        return quotient(num, self.den if other.den is None else _product(self.den, other.den))
+
+    __rmul__ = __mul__
+
+    def __pow__(self, n: int) -> Coefficient:
+        if n == 0:
+            return fmpq(1)
+        if n < 0:
+            inverse = _monic(ws.ring.constant(1) if self.den is None else self.den, self.num)
+            return inverse if n == -1 else inverse**-n
+        return Ratio(_power(self.num, n), None if self.den is None else _power(self.den, n))
+
+    def derivative(self, index: int) -> Coefficient:
+        if self.den is None:
+            return from_poly(self.num.derivative(index))
+        return quotient(self.num.derivative(index) * self.den - self.num * self.den.derivative(index), self.den**2)
+
+    def constant_part(self) -> fmpq:
+        return (self.num if self.den is None else self.num // self.den)[ws.origin]
+
+
+def _product(a: Poly, b: Poly) -> Poly:
+    if (work := len(a) * len(b)) > MAX_PRODUCT_WORK:
+        check_size(work, MAX_PRODUCT_WORK, "products of polynomial terms")
+    return a * b
+
+
+def _power(poly: Poly, n: int) -> Poly:
+    if len(poly) == 1 or n < 2:
+        return poly**n
+    half = _power(poly, n // 2)
+    square = _product(half, half)
+    return _product(square, poly) if n % 2 else square
+
+
+def poly_mask(poly: Poly) -> int:
+    mask = 0
+    for index, degree in enumerate(poly.degrees()[: len(ws.symbols)]):
+        if degree > 0:
+            mask |= 1 << index
+    return mask
+
+
+def from_poly(poly: Poly) -> Coefficient:
+    if poly.is_constant():
+        return poly.leading_coefficient() if poly else fmpq(0)
+    return Ratio(poly)
+
+
+def _monic(num: Poly, den: Poly) -> Coefficient:
+    lead = den.leading_coefficient()
+    if den.is_constant():
+        return from_poly(num / lead)
+    return Ratio(num, den) if lead == 1 else Ratio(num / lead, den / lead)
+
+
+def quotient(num: Poly, den: Poly) -> Coefficient:
+    common = num.gcd(den)
+    return _monic(num, den) if common.is_one() else _monic(num / common, den / common)
+
+
+def factor_poly(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
+    """The constant, and the primitive irreducible factors with their multiplicities."""
+    if len(poly) == 1:
+        return poly.leading_coefficient(), [(ws.generators[i], int(n)) for i, n in enumerate(poly.degrees()) if n > 0]
+    cache, key = ws.cache("factors"), str(poly)
+    if key not in cache:
+        # Factoring cannot be interrupted, and a huge polynomial gains nothing from a full one.
+        large = poly.total_degree() > 150 or len(poly) > 1500
+        constant, factors = poly.factor_squarefree() if large else poly.factor()
+        cache[key] = constant, [(factor, int(n)) for factor, n in factors]
+    return cache[key]
+
+
+def split_poly(poly: Poly, index: int) -> dict[int, Poly]:
+    """The coefficients of a polynomial in one generator, by degree."""
+    generator, found, degree = ws.generators[index], {}, 0
+    if (top := poly.degrees()[index]) > 8:
+        degree = int(poly.term_content().degrees()[index])
+        poly = poly / generator**degree
+    while degree < top:
+        poly, rest = divmod(poly, generator)
+        if rest:
+            found[degree] = rest
+        degree += 1
+    found[degree] = poly
+    return found

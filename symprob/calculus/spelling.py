@@ -1,0 +1,90 @@
+"""Regrouping the factors of a product for print: binomial coefficients, shared exponents, tangents."""
+
+from itertools import combinations
+
+from flint import fmpq
+
+from symprob.calculus.decisions import wholeness
+from symprob.calculus.form import ONE, ZERO, E, Form, atom, of_atom, symbols_in
+from symprob.calculus.functions import factorial
+from symprob.calculus.structure import function_of
+from symprob.calculus.workspace import ws
+
+Powers = list[tuple[Form, Form]]
+
+
+def _named(head: str, *args: Form) -> Form:
+    return of_atom(atom(head, *args))
+
+
+def combine_tangents(constant: fmpq, powers: Powers) -> tuple[fmpq, Powers]:
+    exponents = dict(powers)
+    for base, exponent in powers:
+        if (u := function_of(base, "sin")) is not None and exponents.get(cosine := _named("cos", u)) == -exponent:
+            del exponents[base], exponents[cosine]
+            exponents[_named("tan", u)] = exponent
+    return constant, list(exponents.items())
+
+
+def combine_factorials(constant: fmpq, powers: Powers) -> tuple[fmpq, Powers]:
+    gammas = {u: e.integer for base, e in powers if (u := function_of(base, "gamma")) is not None and e.integer}
+    if not gammas:
+        return constant, powers
+    others = {base: e for base, e in powers if function_of(base, "gamma") not in gammas}
+    counts: dict[Form, int] = {}
+    for u, n in gammas.items():
+        for _ in range(abs(n)):
+            constant, moved = _absorb_lines(constant, others, u, 1 if n > 0 else -1)
+            counts[moved] = counts.get(moved, 0) + (1 if n > 0 else -1)
+    below = [u for u, n in counts.items() if wholeness(u) for _ in range(-n)]
+    for u, v in combinations(below, 2):
+        top = u + v - 1
+        if counts[u] < -(u == v) and counts[v] < 0 and (counts.get(top, 0) > 0 or 0 < (top.integer or 0)):
+            if top.integer is None:
+                counts[top] -= 1
+            else:
+                constant /= factorial(top - 1).rational
+            counts[u] += 1
+            counts[v] += 1
+            binomial = _named("binomial", top - 1, min(u, v, key=lambda f: ("-" in f.key, len(f.key))) - 1)
+            others[binomial] = others.get(binomial, ZERO) + 1
+    for u, n in counts.items():
+        whole = wholeness(u) and u.constant_part() >= 1
+        others[_named("factorial", u - 1) if whole else _named("gamma", u)] = ONE * n
+    return constant, [(base, exponent) for base, exponent in others.items() if exponent]
+
+
+def _absorb_lines(constant: fmpq, others: dict[Form, Form], u: Form, side: int) -> tuple[fmpq, Form]:
+    """Take u*gamma(u) as gamma(u + 1), and gamma(u)/(u - 1) as gamma(u - 1), for as long as they last."""
+    for step in (1, -1):
+        while True:
+            scale, factors = (u if step > 0 else u - 1).factored()
+            if len(factors) != 1 or factors[0][1] != 1 or (others.get(factors[0][0], ZERO).integer or 0) * side * step <= 0:
+                break
+            others[factors[0][0]] -= side * step
+            constant, u = constant / scale ** (side * step), u + step
+    return constant, u
+
+
+def _is_declared_positive(base: Form) -> bool:
+    symbols = symbols_in(base.mask)
+    return len(symbols) == 1 and base == symbols[0] and bool(getattr(ws.meanings[symbols[0].index], "is_positive", False))
+
+
+def combine_powers(powers: Powers) -> Powers:
+    """One power for bases that share a symbolic exponent: (5/6)**k, (lam*p)**k, (t/s)**c."""
+    found: Powers = []
+    for base, exponent in sorted(powers, key=lambda pair: pair[1].key.startswith(("(-", "-"))):
+        for i, (other, shared) in enumerate(found if exponent.mask and base is not E else ()):
+            ratio = None if other is E or not shared.mask else (exponent / shared).rational
+            if ratio is None:
+                continue
+            if base.rational is not None and other.rational is not None and (ratio.q == 1 or other.rational > 0):
+                found[i] = other ** int(ratio.q) * base ** int(ratio.p), shared / ratio.q
+                break
+            if base.plain is not None and other.plain is not None and (ratio == 1 or (ratio == -1 and (base.rational is not None or _is_declared_positive(base)))):
+                found[i] = other * base ** int(ratio.p), shared
+                break
+        else:
+            found.append((base, exponent))
+    return found

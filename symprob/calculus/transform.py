@@ -1,0 +1,185 @@
+"""Substitution and differentiation."""
+
+from collections.abc import Iterator
+
+from flint import fmpq
+
+from symprob.calculus.elementary import exp, log, power
+from symprob.calculus.form import (
+    EXP,
+    ONE,
+    ZERO,
+    Atom,
+    E,
+    Form,
+    Monomial,
+    Singular,
+    Symbol,
+    as_form,
+    atom,
+    number,
+    of_atom,
+    product,
+    symbols_in,
+    term,
+    total,
+)
+from symprob.calculus.functions import FUNCTIONS, is_gamma_pole
+from symprob.calculus.ratio import Coefficient, Poly, Ratio, factor_poly, from_poly, poly_mask, quotient, split_poly
+from symprob.calculus.structure import atoms_in, evaluate_polynomial, mentions
+from symprob.calculus.workspace import ws
+
+OPEN_HEADS = ("integral", "sum")  # their arguments are the body, the bound symbol, and the two limits
+
+
+class NoClosedForm(Exception):
+    """This method does not apply; another may."""
+
+
+def substitute(form: Form, x: Symbol, value: Form) -> Form:
+    if not form.mask & x.bit:
+        return form
+    if len(form.terms) == 1:
+        return _substitute_term(*next(iter(form.terms.items())), x, value)
+    return total([_substitute_term(monomial, c, x, value) for monomial, c in form.terms.items()])
+
+
+def _substitute_term(monomial: Monomial, coefficient: Coefficient, x: Symbol, value: Form) -> Form:
+    changing = [(factor, exponent) for factor, exponent in monomial if mentions(factor, exponent, x)]
+    try:
+        result = _substitute_ratio(coefficient, x, value)
+        if len(changing) < len(monomial):
+            result *= Form({tuple(pair for pair in monomial if not mentions(*pair, x)): fmpq(1)})
+        for factor, exponent in changing:
+            new_exponent = substitute(as_form(exponent), x, value)
+            if factor is EXP:
+                result *= exp(new_exponent)
+            elif factor.head != "base":
+                result *= _substitute_function(factor, exponent, x, value)  # type: ignore[arg-type]
+            elif base := substitute(factor.args[0], x, value):
+                result *= power(base, new_exponent)
+            else:
+                raise Singular("a power of zero")
+        return result
+    except Singular:
+        # A vanishing base may stand in several places; only its whole exponent says what becomes of it.
+        constant, factors = Form({monomial: coefficient}).factored()
+        return constant * product(
+            _substitute_function(base.atom, e, x, value)
+            if base.atom is not None and base.atom.args and base.has(x) and isinstance(e, int)
+            else power(_substitute_base(base, x, value), substitute(as_form(e), x, value))
+            for base, e in factors
+        )
+
+
+def _substitute_base(base: Form, x: Symbol, value: Form) -> Form:
+    if base.atom is not None and base.has(x):
+        return _substitute_function(base.atom, 1, x, value)
+    return substitute(base, x, value)
+
+
+def _substitute_function(factor: Atom, exponent: int, x: Symbol, value: Form) -> Form:
+    args = [substitute(arg, x, value) for arg in factor.args]
+    if factor.head == "gamma" and exponent < 0 and is_gamma_pole(args[0]):
+        return ZERO
+    if factor.head in FUNCTIONS:
+        return FUNCTIONS[factor.head][0](*args) ** exponent
+    return of_atom(atom(factor.head, *args, bound=args[1].mask if factor.head in OPEN_HEADS else 0)) ** exponent
+
+
+def _substitute_ratio(coefficient: Coefficient, x: Symbol, value: Form) -> Form:
+    if type(coefficient) is not Ratio or not coefficient.mask & x.bit:
+        return number(coefficient)
+    plain = value.plain
+    if plain is not None and (type(plain) is not Ratio or plain.den is None):
+        num = _compose(coefficient.num, x, plain)
+        if coefficient.den is None:
+            return number(from_poly(num))
+        if not (den := _compose(coefficient.den, x, plain)):
+            raise Singular("division by zero")
+        return number(quotient(num, den))
+    result = _substitute_poly(coefficient.num, x, value)
+    if coefficient.den is not None:
+        constant, factors = factor_poly(coefficient.den)
+        result *= product(_substitute_poly(poly, x, value) ** -n for poly, n in factors) / constant
+    return result
+
+
+def _compose(poly: Poly, x: Symbol, value: Coefficient) -> Poly:
+    if type(value) is not Ratio:
+        return poly.subs({x.index: value})
+    return poly.compose(*ws.generators[: x.index], value.num, *ws.generators[x.index + 1 :])
+
+
+def _substitute_poly(poly: Poly, x: Symbol, value: Form) -> Form:
+    return evaluate_polynomial({n: number(from_poly(c)) for n, c in split_poly(poly, x.index).items()}, value)
+
+
+def is_lumped(base: Form) -> bool:
+    """Whether the base of a power or logarithm was left unsplit for want of its factors' signs."""
+    factors = base.factored()[1]
+    return len(factors) > 1 or any(exponent != 1 for _, exponent in factors)
+
+
+def refreshed(form: Form, mask: int = -1) -> Form:
+    """The form with its powers and logarithms split again, now that more signs are known."""
+    stale = 0
+    for factor in atoms_in(form):
+        if factor.mask & mask and (factor.head == "floor" or (factor.head in ("base", "log") and is_lumped(factor.args[0]))):
+            stale |= factor.mask & -factor.mask
+    for x in symbols_in(stale):
+        form = substitute(form, x, x)
+    return form
+
+
+def derivative(form: Form, x: Symbol) -> Form:
+    if not form.has(x):
+        return ZERO
+    parts = []
+    for monomial, c in form.terms.items():
+        if type(c) is Ratio and c.mask & x.bit and (slope := c.derivative(x.index)):
+            parts.append(Form({monomial: slope}))
+        for factor, exponent in monomial:
+            if isinstance(exponent, Form) and exponent.has(x):
+                logarithm = ONE if factor is EXP else log(factor.args[0])
+                parts.append(Form({monomial: c}) * derivative(exponent, x) * logarithm)
+            if factor.mask & x.bit:
+                lowered = term(c, [(a, e - 1 if a is factor else e) for a, e in monomial])
+                parts.append(lowered * exponent * _atom_derivative(factor, x))
+    return total(parts)
+
+
+def _atom_derivative(factor: Atom, x: Symbol) -> Form:
+    if factor.head == "base":
+        return derivative(factor.args[0], x)
+    slope = FUNCTIONS.get(factor.head, (None, None))[1]
+    if slope is None or any(arg.has(x) for arg in factor.args[:-1]):
+        raise NoClosedForm(f"differentiate {factor.head}")
+    return slope(*factor.args) * derivative(factor.args[-1], x)
+
+
+def break_forms(form: Form, x: Symbol) -> Iterator[Form]:
+    """Forms in x whose zeros include every point where this one is not smooth."""
+    for monomial, c in form.terms.items():
+        if type(c) is Ratio and c.den is not None and poly_mask(c.den) & x.bit:
+            yield from (f for poly, _ in factor_poly(c.den)[1] if (f := number(Ratio(poly))).has(x))
+        for factor, exponent in monomial:
+            if isinstance(exponent, Form) and exponent.has(x):
+                yield from break_forms(exponent, x)
+            if not factor.mask & x.bit or factor.head in OPEN_HEADS:
+                continue
+            for arg in factor.args:
+                yield from break_forms(arg, x)
+            if factor.head in ("base", "log", "Ei", "Ci", "besselk"):
+                yield from (base for base, _ in factor.args[-1].factored()[1] if base.has(x) and base is not E)
+            if factor.head != "base" and exponent < 0:  # type: ignore[operator]
+                yield of_atom(factor)
+
+
+def is_piecewise_smooth(form: Form, x: Symbol) -> bool:
+    """Whether `break_forms` knows all of this form's jumps and poles."""
+    return all(
+        factor.head == "base" or (factor.head in FUNCTIONS and factor.head != "floor")
+        for factor in atoms_in(form)
+        if factor.mask & x.bit
+    )

@@ -1,0 +1,222 @@
+"""Forms as sympy expressions, spelt as a textbook would.
+
+Each way to spell a form is first sketched and measured, and only the shortest is built: sympy's
+constructors cost more than all the rest.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import sympy
+from flint import fmpq
+
+from symprob.calculus import open_forms
+from symprob.calculus.decisions import NEG, sign, wholeness
+from symprob.calculus.factoring import factor_fully, monomials
+from symprob.calculus.form import EULER, PI, ZERO, Atom, E, Form, as_form, atom, number, of_atom, product
+from symprob.calculus.functions import factorial, gamma, zeta
+from symprob.calculus.identities import replace_atoms, simplified
+from symprob.calculus.numeric import Root, enclosure
+from symprob.calculus.ratio import Ratio
+from symprob.calculus.spelling import Powers, combine_factorials, combine_powers, combine_tangents
+from symprob.calculus.structure import leads_with_minus
+from symprob.calculus.workspace import check_deadline, ws
+
+MAX_TIDIED_TERMS = 60
+_CONSTANTS = {"pi": sympy.pi, "euler": sympy.EulerGamma, "I": sympy.I, "+oo": sympy.oo, "-oo": -sympy.oo, "exp": sympy.E}
+_SPECIAL: dict[Any, Callable[..., sympy.Expr]] = {
+    "betainc": lambda a, b, u: sympy.betainc(a, b, 0, u),
+    "lambertw": lambda branch, u: sympy.LambertW(u, branch),
+    "integral": lambda body, x, low, high: open_forms.Integral(body, (x, low, high)),
+    "sum": lambda body, k, low, high: open_forms.Sum(body, (k, low, high)),
+}
+
+
+class Sketch(NamedTuple):
+    size: float
+    build: Callable[[], sympy.Expr]
+
+
+def write(form: Form, tidy: bool = True) -> sympy.Expr:
+    """The form as a sympy expression in the meanings of its symbols. Untidied, it is quicker and term by term."""
+    if (value := form.rational) is not None:
+        return rational(value)
+    return Writer(tidy).sketch(form).build()
+
+
+def rational(value: fmpq) -> sympy.Rational:
+    return sympy.Integer(int(value.p)) if value.q == 1 else sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
+
+
+def _number(value: fmpq) -> Sketch:
+    return Sketch((value < 0) + (value.q != 1) + 0.01 * (value.p.bit_length() + value.q.bit_length()), lambda: rational(value))
+
+
+def _call(function: Callable[..., sympy.Expr], parts: list[Sketch], cost: float = 1) -> Sketch:
+    return Sketch(cost + sum(part.size for part in parts), lambda: function(*[part.build() for part in parts]))
+
+
+class Writer:
+    def __init__(self, tidy: bool) -> None:
+        self.tidy = tidy
+        self.known: dict[str, Sketch] = {}
+
+    def sketch(self, form: Form) -> Sketch:
+        if (value := form.rational) is not None:
+            return _number(value)
+        if (found := self.known.get(form.key)) is None:
+            check_deadline()
+            found = self.known[form.key] = min(self._spellings(form), key=lambda sketch: sketch.size)
+        return found
+
+    def _spellings(self, form: Form) -> Iterator[Sketch]:
+        if not self.tidy or len(form.terms) > MAX_TIDIED_TERMS:
+            yield self._termwise(form)
+            return
+        for variant in _variants(form):
+            if len(variant.terms) > 1:
+                yield self._termwise(variant)
+                if (logarithms := self._one_logarithm(variant)) is not None:
+                    yield logarithms
+            yield self._factored(variant)
+            if type(plain := variant.plain) is Ratio and plain.den is None and 1 < len(plain.num) < 12:
+                yield self._expanded(variant)
+
+    def _termwise(self, form: Form) -> Sketch:
+        parts = [self.sketch(part) if self.tidy and len(form.terms) > 1 else self._factored(part) for part in form.summands()]
+        return _call(sympy.Add, parts, len(parts) - 1)
+
+    def _expanded(self, form: Form) -> Sketch:
+        parts = [self._factored(unit * weight) for unit, weight in monomials(form)]
+        # One term's minus sign is the subtraction that joins it on.
+        return _call(sympy.Add, parts, len(parts) - 1 - 0.9 * sum(w < 0 for _, w in monomials(form)) + all(w < 0 for _, w in monomials(form)))
+
+    def _one_logarithm(self, form: Form) -> Sketch | None:
+        logs = {m: c for m, c in form.terms.items() if len(m) == 1 and m[0][0].head == "log" and m[0][1] == 1}
+        if len(logs) < 2:
+            return None
+        unit = number(min(logs.values(), key=lambda c: (len(str(c)), str(c))))
+        counts = [(number(c) / unit).integer for c in logs.values()]
+        if not all(n is not None and abs(n) <= 4 for n in counts):
+            return None
+        inside = self.sketch(product(m[0][0].args[0] ** n for m, n in zip(logs, counts)))  # type: ignore[operator]
+        parts = [_call(lambda a, b: a * sympy.log(b), [self.sketch(unit), inside], 1 + (unit != 1))]
+        rest = form - Form(logs)
+        return _call(sympy.Add, [*parts, self.sketch(rest)]) if rest else parts[0]
+
+    def _factored(self, form: Form) -> Sketch:
+        constant, factors = form.factored()
+        plain = self._product(constant, [(base, as_form(e)) for base, e in factors])
+        sums = [(base, e) for base, e in factors if len(base.terms) > 1 and isinstance(e, int)]
+        if not self.tidy or not (len(sums) > 1 or any(len(base.terms) > 2 for base, _ in sums)):
+            return plain
+        powers: dict[Form, Form] = {}
+        for base, exponent in factors:
+            scale, pairs = factor_fully(base) if (base, exponent) in sums else (fmpq(1), [(base, 1)])
+            constant *= scale**exponent if isinstance(exponent, int) else 1
+            for part, n in pairs:
+                powers[part] = powers.get(part, ZERO) + as_form(exponent) * n
+        return min(plain, self._product(constant, [pair for pair in powers.items() if pair[1]]), key=lambda s: s.size)
+
+    def _product(self, constant: fmpq, powers: Powers) -> Sketch:
+        if not constant:
+            return _number(constant)
+        if self.tidy:
+            constant, powers = combine_factorials(*combine_tangents(constant, powers))
+            constant, powers = self._oriented(constant, combine_powers(powers))
+        parts = [self._power(base, exponent) for base, exponent in powers]
+        if constant != 1 or not parts:
+            parts.append(_number(constant))
+        return parts[0] if len(parts) == 1 else _call(sympy.Mul, parts, len(parts) - 1 - (abs(constant.p) == 1 != constant))
+
+    def _oriented(self, constant: fmpq, powers: Powers) -> tuple[fmpq, Powers]:
+        """Write 1 - p rather than -(p - 1)."""
+        unsure = None
+        for i, (base, exponent) in enumerate(powers):
+            if (n := exponent.integer) is not None and (len(base.terms) > 1 or len(getattr(base.plain, "num", ())) > 1):
+                if (signs := sign(base)) & NEG and signs < 4:
+                    powers[i], constant = (-base, exponent), -constant if n % 2 else constant
+                elif signs & NEG and n % 2 and len({w > 0 for _, w in monomials(base)}) == 2:
+                    unsure = i
+        if constant < 0 and unsure is not None:
+            powers[unsure], constant = (-powers[unsure][0], powers[unsure][1]), -constant
+        return constant, powers
+
+    def _power(self, base: Form, exponent: Form) -> Sketch:
+        if base is E:
+            return _call(sympy.exp, [self.sketch(exponent)])
+        inner = self._base(base)
+        if exponent == 1:
+            return inner
+        value = exponent.rational
+        size = self.sketch(exponent)
+        return _call(sympy.Pow, [inner, size], 1 if value is None else (abs(value) != 1) - size.size)
+
+    def _base(self, base: Form) -> Sketch:
+        if (factor := base.atom) is not None:
+            return self._atom(factor)
+        if base.rational is not None:
+            return self.sketch(base)
+        if base.mask.bit_count() == 1 and (index := base.mask.bit_length() - 1) in ws.meanings and base == ws.symbols[index]:
+            return Sketch(0, lambda: ws.meanings[index])
+        if (known := self.known.get(key := "base " + base.key)) is None:
+            known = self.known[key] = self._irreducible(base)
+        return known
+
+    def _irreducible(self, base: Form) -> Sketch:
+        factors = base.factored()[1]
+        if len(factors) > 1 or factors[0][1] != 1 or factors[0][0].atom is not None or len(monomials(base)) == 1:
+            return self.sketch(base)
+        if len(base.terms) == 1:
+            return self._expanded(base)
+        variants = _variants(base) if self.tidy and len(base.terms) <= MAX_TIDIED_TERMS else [base]
+        spellings = [self._termwise(v) if len(v.terms) > 1 else self._factored(v) for v in variants]
+        return min(filter(None, [*spellings, self._one_logarithm(base) if self.tidy else None]), key=lambda s: s.size)
+
+    def _atom(self, factor: Atom) -> Sketch:
+        head = factor.head
+        if isinstance(head, Root):
+            return Sketch(1, lambda: sympy.CRootOf(sympy.Poly(head.coefficients[::-1], sympy.Symbol("x")), head.position))
+        if not factor.args:
+            return Sketch(0, lambda: _CONSTANTS.get(head, head))
+        function = _SPECIAL.get(head) or (getattr(sympy, head) if isinstance(head, str) else head)
+        return _call(function, [self.sketch(arg) for arg in factor.args])
+
+
+def _named(head: str, *args: Form) -> Form:
+    return of_atom(atom(head, *args))
+
+
+def _is_far_tail(u: Form) -> bool:
+    return not u.mask and ((ends := enclosure(u)) is None or ends[0] > 3)
+
+
+def _harmonic(order: Form, u: Form) -> Form | None:
+    if (n := order.integer) is None or not wholeness(u):
+        return None
+    if not n:
+        return _named("harmonic", u - 1) - EULER
+    return (_named("harmonic", u - 1, order + 1) - zeta(order + 1)) * factorial(n) * (-1) ** n
+
+
+# Other functions in which an atom can be written, where that is shorter.
+_RESPELLINGS: list[tuple[str, Callable[..., Form | None]]] = [
+    ("erfc", lambda u: None if _is_far_tail(u) else 1 - _named("erf", u)),
+    ("erfc", lambda u: 2 - _named("erfc", -u) if u.mask else None),
+    ("asin", lambda u: PI / 2 - _named("acos", u)),
+    ("polygamma", _harmonic),
+    ("uppergamma", lambda s, u: gamma(s) - _named("lowergamma", s, u)),
+    ("floor", lambda u: -_named("ceiling", -u) if leads_with_minus(u) else None),
+]
+
+
+def _variants(form: Form) -> list[Form]:
+    heads = {factor.head for monomial in form.terms for factor, _ in monomial}
+    found = [form]
+    if heads & {"gamma", "polygamma", "uppergamma", "sin", "cos"}:
+        found.insert(0, simplified(form))
+    for head, respell in _RESPELLINGS:
+        if head in heads and (len(form.terms) > 1 or head in ("floor", "polygamma")):
+            changed = replace_atoms(found[0], lambda a, n: v**n if a.head == head and n > 0 and (v := respell(*a.args)) is not None else None)
+            found.insert(len(found) if head != "floor" else 0, changed)
+    return list(dict.fromkeys(found))

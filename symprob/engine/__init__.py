@@ -1,0 +1,1 @@
+"""Lowers a query to factors, validates it, plans, eliminates, and records the steps."""

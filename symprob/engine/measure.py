@@ -1,0 +1,223 @@
+"""The one operation behind every query: weigh the model, and eliminate all its variables."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from math import prod
+from typing import Any, NamedTuple, TypeVar
+
+from symprob.calculus.cases import where
+from symprob.calculus.decisions import NIL
+from symprob.calculus.form import as_form
+from symprob.calculus.limits import is_infinite
+from symprob.calculus.regions import Term
+from symprob.calculus.transform import NoClosedForm
+from symprob.calculus.workspace import attempt, record, setting, ws
+from symprob.engine.collapsing import Collapser
+from symprob.engine.description import describe_failure
+from symprob.engine.finite import Table, support_size, tabulate
+from symprob.engine.lowering import Factor, Lowering, Target, observes_density
+from symprob.engine.networks import network_table
+from symprob.engine.nodes import TRUE, Node, subnodes
+from symprob.engine.planner import Planner
+from symprob.engine.sources import NamedLaw, Source, ancestry, borrowing
+from symprob.engine.tails import has_all_moments
+from symprob.errors import UnsupportedError
+
+T = TypeVar("T")
+MANY_VALUES = 30  # a variable with more is summed by formula where it can be
+
+
+class Request(NamedTuple):
+    """E[weight; conditions], as a density or mass in the targets, with the frozen sources held fixed."""
+
+    weight: Node = TRUE
+    conditions: tuple[Node, ...] = ()
+    targets: tuple[Target, ...] = ()
+    frozen: frozenset[Source] = frozenset()
+
+    @property
+    def roots(self) -> list[Node]:
+        return [self.weight, *self.conditions, *(target.node for target in self.targets)]
+
+    def with_roots(self, roots: list[Node]) -> "Request":
+        end = 1 + len(self.conditions)
+        targets = tuple(target._replace(node=item) for target, item in zip(self.targets, roots[end:]))
+        return Request(roots[0], tuple(roots[1:end]), targets, self.frozen)
+
+
+def remembered(key: Any, compute: Callable[[], T]) -> T:
+    """Compute once for this case and the cases inside it, since a Split makes the query start again."""
+    cache = ws.cache("remembered")
+    if key in cache:
+        facts, value, steps = cache[key]
+        here = ws.facts
+        while here is not None and here is not facts:
+            here = here.parent
+        if here is facts:
+            if ws.steps is not None:
+                ws.steps += steps
+            return value
+    start, facts = len(ws.steps or ()), ws.facts
+    value = compute()
+    cache[key] = facts, value, (ws.steps or [])[start:]
+    return value
+
+
+def measure(request: Request) -> Factor:
+    """Terms in the parameters, the frozen sources and the targets' symbols."""
+
+    def compute() -> Factor:
+        with borrowing():
+            try:
+                return _by_any_route(request)
+            except NoClosedForm as failure:
+                raise UnsupportedError(describe_failure(failure, request.roots)) from None
+
+    return remembered((request, ws.generic), compute)
+
+
+def _collapsed(request: Request, thorough: bool) -> Request:
+    def law_of(target: Target) -> Factor:
+        with borrowing():
+            return _eliminate(Request(targets=(target,)), allow_open=False)
+
+    def compute() -> list[Node]:
+        return Collapser(request.roots, request.frozen, law_of, thorough).collapsed()
+
+    return request.with_roots(remembered(("collapsed", *request.roots, request.frozen, thorough), compute))
+
+
+def _by_any_route(request: Request) -> Factor:
+    if not any(target.at.mask for target in request.targets) or not _is_one_family(request):
+        table = table_of([target.node for target in request.targets], [request.weight, *request.conditions], request.frozen)
+        if table is not None:
+            return _as_terms(table, request.targets)
+    tried: list[Request] = []
+    for route in (partial(_collapsed, request, False), lambda: request, partial(_collapsed, request, True)):
+        with suppress(NoClosedForm), attempt():
+            if (version := route()) not in tried:
+                tried.append(version)
+                return _eliminate(version, allow_open=False)
+    sources = ancestry(request.roots, request.frozen)
+    if not request.frozen and all(support_size(source) is not None for source in sources):
+        return _as_terms(_tabulated([t.node for t in request.targets], [request.weight, *request.conditions]), request.targets)
+    failure: NoClosedForm = NoClosedForm()
+    for thorough in (True, False, None):
+        try:
+            with attempt():
+                return _eliminate(request if thorough is None else _collapsed(request, thorough), allow_open=True)
+        except NoClosedForm as error:
+            failure = error
+            if len(tried) == 1:
+                break
+    raise failure
+
+
+def _is_one_family(request: Request) -> bool:
+    """Whether the target is a named variable, whose law is best given by its formula."""
+    if len(sources := ancestry(request.roots)) > 1 and all(isinstance(s.law, NamedLaw) and not s.parents for s in sources) and len(request.targets) == 1 and not request.conditions:
+        with attempt(), setting(steps=None):
+            request = _collapsed(request, False) if ws.steps is None else request
+        sources = ancestry(request.roots)
+    plain = all(t.node.op == "var" or (t.node.op == "affine" and t.node.args[0].op == "var") for t in request.targets)
+    return plain and len(sources) == 1 and isinstance(sources[0].law, NamedLaw) and (support_size(sources[0]) or 0) > 2
+
+
+def table_of(targets: Sequence[Node], factors: Sequence[Node], frozen: frozenset[Source] = frozenset(), insist: bool = False) -> Table | None:
+    """The joint table of the targets, if the model is finite and a table is the better way."""
+    roots = [*targets, *factors]
+    sources = ancestry(roots)
+    sizes = [support_size(source) for source in sources]
+    if None in sizes or frozen.intersection(sources):
+        return None
+    if not insist:
+        named = all(isinstance(s.law, NamedLaw) and size > MANY_VALUES for s, size in zip(sources, sizes))  # type: ignore[operator]
+        if sources and ((named and (len(sources) == 1 or prod(sizes) > 30_000)) or _compares_with_symbols(roots)):  # type: ignore[arg-type]
+            return None
+
+    def compute() -> Table:
+        collapsed = _collapsed(Request(TRUE, tuple(roots)), False).conditions if len(sources) > 3 else roots
+        return _tabulated(collapsed[: len(targets)], collapsed[len(targets) :])
+
+    return remembered(("table", len(targets), *roots), compute)
+
+
+def _tabulated(targets: Sequence[Node], factors: Sequence[Node]) -> Table:
+    factors = [part for factor in factors for part in (factor.args if factor.op == "and" else [factor]) if part is not TRUE]
+    table = network_table(targets, factors) or tabulate(targets, factors)
+    record("table", targets=list(targets), factors=factors, table=table)
+    return table
+
+
+def _compares_with_symbols(roots: list[Node]) -> bool:
+    gaps = [item for item in subnodes(roots) if item.op in ("rel", "abs", "order", "floor")]
+    return any(
+        form.mask
+        for item in subnodes(gaps)
+        for form in ((item.data,) if item.op == "const" else item.data if item.op in ("affine", "add") else ())
+    )
+
+
+def _as_terms(table: Table, targets: Sequence[Target]) -> Factor:
+    """A density target that is in a table is an atom, which shows as a term with no factor of epsilon."""
+    return [
+        Term(guards, as_form(weight) / table.scale)
+        for key, weight in table.weights.items()
+        for guards in where((target.at - value, NIL) for target, value in zip(targets, key) if not target.density)
+    ]
+
+
+def _eliminate(request: Request, allow_open: bool) -> Factor:
+    sources = ancestry(request.roots, request.frozen)
+    safe = has_all_moments(request.weight)
+    exact = any(map(observes_density, request.conditions))
+    ws.cache("known finite")[True] = safe and not exact
+    if safe or (len(sources) == 1 and not any(item.op == "floor" for item in subnodes([request.weight]))):
+        return _lowered_and_solved(request, sources, allow_open, exact, None)
+    # The mean may not exist, and then the order of integration could hide that. So each term keeps one sign.
+    with suppress(NoClosedForm), attempt():
+        terms = _lowered_and_solved(request, sources, allow_open, exact, True)
+        if not any(is_infinite(term.body) for term in terms):
+            return terms
+        raise NoClosedForm
+    return _lowered_and_solved(request, sources, allow_open, exact, False)
+
+
+def _lowered_and_solved(request: Request, sources: list[Source], allow_open: bool, exact: bool, termwise: bool | None) -> Factor:
+    lowering = Lowering(request.frozen)
+    continuous = sum(source.symbol.bit for source in sources if not source.is_integer)
+    record("measure", request=request)
+    with setting(generic=ws.generic if exact or _may_be_points(sources) else ws.generic | continuous):
+        lowering.add_sources(request.roots)
+        for condition in request.conditions:
+            lowering.add_condition(condition)
+        for target in request.targets:
+            lowering.add_target(target)
+        if termwise is None:
+            lowering.add_weight(request.weight)
+        else:
+            lowering.add_signed_weight(request.weight, termwise)
+        factors = lowering.finish()
+    with lowering.knowing(request.frozen):
+        terms = Planner(allow_open).solve(factors, exact or _may_be_points(sources))
+    record("measured", request=request, terms=terms)
+    return terms
+
+
+def _may_be_points(sources: list[Source]) -> bool:
+    """Whether a continuous variable might collapse to a point, so that a set of measure zero could matter."""
+    return any(
+        gap.op != "const" and not _is_continuous_in(gap) or gap.op == "const" and ws.facts.sign(gap.data) & NIL
+        for source in sources
+        if isinstance(source.law, NamedLaw) and not source.is_integer
+        for gap, _ in source.law.family.points(*source.law.inputs)
+        if gap.op != "const" or gap.data.rational is None
+    )
+
+
+def _is_continuous_in(gap: Node) -> bool:
+    return bool(gap.variables) and all(
+        item.op in ("const", "affine", "add", "mul", "pow", "fn") or (item.op == "var" and not item.data.is_integer)
+        for item in subnodes([gap])
+    )

@@ -1,0 +1,111 @@
+"""The laws of order statistics by formula, which allows a symbolic or random sample size."""
+
+from functools import cmp_to_key
+
+from symprob.calculus.cases import cases
+from symprob.calculus.decisions import NIL, NONPOS, POS, decide, holds, settled
+from symprob.calculus.elementary import power
+from symprob.calculus.form import ONE, ZERO, Form, Symbol, total
+from symprob.calculus.functions import choose
+from symprob.calculus.intervals import value_of
+from symprob.calculus.regions import EPSILON, Term
+from symprob.calculus.structure import by_power_of
+from symprob.calculus.transform import NoClosedForm, substitute
+from symprob.calculus.workspace import record, setting
+from symprob.engine.collapsing import disjoint_cells
+from symprob.engine.lowering import Factor, Lowering, Target, supports_of
+from symprob.engine.measure import Request, measure
+from symprob.engine.nodes import Node, const, is_whole, relation
+from symprob.engine.sources import SampleInfo, Source, TermsLaw
+
+MAX_TAIL_TERMS = 200
+
+
+def order_statistics(sample: SampleInfo, statistics: list[Source]) -> dict[Source, Node]:
+    """Variables with the joint law of these order statistics. NoClosedForm if the members' law has atoms and a density."""
+    frozen = sample.shared | sample.size.variables
+    ranks = {source: source.law.argument for source in statistics}
+    if len(statistics) > 1:  # their order must be one and the same for every random size
+        if sample.size.variables and set(ranks.values()) != {const(1), sample.size}:
+            raise NoClosedForm
+        if not sample.size.variables:
+            statistics = sorted(statistics, key=cmp_to_key(lambda a, b: decide(ranks[a].data - ranks[b].data)))
+        else:
+            statistics = sorted(statistics, key=lambda source: ranks[source] is sample.size)
+    discrete = is_whole(sample.typical)
+    if discrete and len(statistics) > 1 and set(ranks.values()) != {const(1), sample.size}:
+        raise NoClosedForm
+    members = [Source(source.name, discrete, definition=source.node) for source in statistics]
+    xs = [member.pin() for member in members]
+    with supports_of(frozen), setting(generic=0):
+        record("subproblem", node=sample.typical, source=members[0])
+        cdf = measure(Request(relation(sample.typical - xs[0], NONPOS), frozen=frozen))
+        density = [] if discrete else _density(sample, members[0], frozen)
+        lowering = Lowering(frozen)
+
+        def joint() -> Term:
+            n, places = lowering(sample.size), [lowering(ranks[source]) for source in statistics]
+            return Term((), _mass(cdf, xs, n, places)) if discrete else _joint_density(cdf, density, xs, n, places)
+
+        terms = [term._replace(guards=guards) for guards, term in cases(joint) if term.body]
+    law = TermsLaw(members, terms, tuple(frozen), sample.typical)
+    for member in members:
+        member.define(law)
+    record("order statistics", sample=sample, sources=members, ranks=[ranks[s] for s in statistics], cdf=cdf, density=density, terms=terms)
+    return {source: member.node for source, member in zip(statistics, members)}
+
+
+def _density(sample: SampleInfo, member: Source, frozen: frozenset[Source]) -> Factor:
+    with setting(generic=member.symbol.bit):
+        terms = measure(Request(targets=(Target(sample.typical, member.symbol, True),), frozen=frozen))
+        if any(set(by_power_of(term.body, EPSILON.atom)) != {1} for term in terms):  # type: ignore[arg-type]
+            raise NoClosedForm
+        return disjoint_cells([term._replace(body=term.body / EPSILON) for term in terms], member)
+
+
+def _at(terms: Factor, x: Symbol, place: Form) -> Form:
+    if place is x:
+        return value_of(terms)
+    moved = (Term(tuple(g._replace(form=substitute(g.form, x, place)) for g in t.guards), t.body) for t in terms)
+    return total(settled(substitute(t.body, x, place)) for t in moved if value_of([t._replace(body=ONE)]))
+
+
+def _joint_density(cdf: Factor, density: Factor, xs: list[Symbol], n: Form, ranks: list[Form]) -> Term:
+    """So many members fall in each gap, and one at each point."""
+    body, below, rank_before, before, deltas = ONE, ZERO, ZERO, None, []
+    gaps = []
+    for x, rank in zip(xs, ranks):
+        if before is not None and holds(rank - rank_before, NIL):
+            deltas.append(x - before)
+            continue
+        if (before is not None and not holds(x - before, POS)) or not (height := _at(density, xs[0], x)):
+            return Term((), ZERO)
+        level = _at(cdf, xs[0], x)
+        gaps.append((level - below, rank - rank_before - 1))
+        body, below, rank_before, before = body * height, level, rank, x
+    gaps.append((1 - below, n - rank_before))
+    gaps = [(share, settled(count)) for share, count in gaps]
+    left = settled(n)
+    for i, (share, count) in enumerate(gaps):
+        body *= power(share, count) * (choose(left, count) * (left - count) if i < len(gaps) - 1 else ONE)
+        left -= count + 1
+    return Term((), body / EPSILON ** len(deltas), 0, tuple(deltas))
+
+
+def _mass(cdf: Factor, xs: list[Symbol], n: Form, ranks: list[Form]) -> Form:
+    upto, before = _at(cdf, xs[0], xs[-1]), _at(cdf, xs[0], xs[0] - 1)
+    if len(xs) == 1:
+        return _rank_cdf(upto, n, ranks[0]) - _rank_cdf(before, n, ranks[0])
+    if (side := decide(xs[1] - xs[0])) <= 0:  # the least and the greatest
+        return ZERO if side else power(upto - before, n)
+    inner_low, inner_high = _at(cdf, xs[0], xs[0]), _at(cdf, xs[0], xs[1] - 1)
+    return power(upto - before, n) - power(upto - inner_low, n) - power(inner_high - before, n) + power(inner_high - inner_low, n)
+
+
+def _rank_cdf(level: Form, n: Form, rank: Form) -> Form:
+    """The chance that at least `rank` of n members are at or below a point."""
+    for count, hit, miss, complement in (((n - rank + 1).integer, 1 - level, level, False), (rank.integer, level, 1 - level, True)):
+        if count is not None and count <= MAX_TAIL_TERMS:
+            tail = total(choose(n, ONE * j) * hit**j * power(miss, n - j) for j in range(count))
+            return 1 - tail if complement else tail
+    raise NoClosedForm

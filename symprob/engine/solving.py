@@ -1,0 +1,248 @@
+"""Running one query: translate it, answer it in each case of the parameters, and write the answer."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from time import monotonic
+from typing import Any, NamedTuple, TypedDict
+
+import sympy
+from sympy.logic.boolalg import Boolean
+
+from symprob.calculus.cases import assumed, cases, in_order
+from symprob.calculus.decisions import NIL, Guard, Split, settled
+from symprob.calculus.elementary import NotReal
+from symprob.calculus.facts import Facts
+from symprob.calculus.form import Form, Singular, Symbol
+from symprob.calculus.intervals import Cell, value_of
+from symprob.calculus.pieces import Piece, agrees, condition, piecewise, tidied
+from symprob.calculus.transform import NoClosedForm
+from symprob.calculus.workspace import Step, calculate, setting, ws
+from symprob.calculus.writing import write
+from symprob.engine.description import describe_failure, short
+from symprob.engine.given import Given
+from symprob.engine.models import Model
+from symprob.engine.nodes import Node, conjuncts, every, is_whole, negation, relation
+from symprob.errors import LimitError, ModelError, SymprobError, UndefinedError, UnsupportedError
+from symprob.model.events import as_event
+from symprob.model.samples import Sample
+from symprob.model.variable import RandomVariable, variables_in
+
+DEFAULT_TIMEOUT = 30
+MAX_EDGE_DEPTH = 3
+
+
+class Options(TypedDict, total=False):
+    """What every query takes."""
+
+    given: Any
+    assuming: Any
+    timeout: float | None
+
+
+class Function(NamedTuple):
+    """An answer that is a function of the arguments, in exclusive cells."""
+
+    cells: list[Cell]
+    zero_elsewhere: bool = False
+    closed_ends: bool = False
+
+
+@dataclass
+class Query:
+    """`compute` takes the conditions and a node for each subject and argument, and may raise Split."""
+
+    compute: Callable[..., Any]
+    subjects: Sequence[sympy.Basic]
+    arguments: Sequence[sympy.Symbol] = ()
+    generic: bool = False  # whether the arguments are those of a density, so that single values do not matter
+    labels: bool = False  # whether the subjects may take labels
+    spell: Callable[[Any], Any] = write
+    name: str = ""
+    edges: bool = True  # whether the answer must also hold at the closed ends of the parameters' domains
+
+
+@dataclass
+class Solved:
+    """What a listener is told, while the workspace is still open."""
+
+    query: Query
+    model: Model
+    nodes: list[Node]
+    given: Given
+    steps: list[Step]
+    result: Any
+
+
+_listener: ContextVar[Callable[[Solved], None] | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def listening(listener: Callable[[Solved], None] | None) -> Iterator[None]:
+    """Record the steps of each query in the block, and pass them to the listener."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def split_given(given: Any) -> tuple[list[Boolean], list[sympy.Expr]]:
+    """The events, and the variables, that a query is given."""
+    items = [] if given is None else list(given) if isinstance(given, tuple | list | Sample) else [given]
+    variables = [item for item in items if isinstance(item, sympy.Expr) and variables_in(item)]
+    return [as_event(item) for item in items if not any(item is v for v in variables)], variables
+
+
+def solve(query: Query, given: Any = None, assuming: Any = None, timeout: float | None = DEFAULT_TIMEOUT) -> Any:
+    if timeout is not None and (not isinstance(timeout, int | float) or not timeout > 0):
+        raise ModelError(f"timeout must be a positive number of seconds, or None, but it is {timeout!r}.")
+    assumptions = [] if assuming is None else list(assuming) if isinstance(assuming, tuple | list) else [assuming]
+    try:
+        run = _Run(query, *split_given(given), [as_event(a) for a in assumptions if a is not True], timeout)
+        return run.with_edges([], None)
+    except SymprobError:
+        raise
+    except RecursionError:
+        raise LimitError("the expression is nested too deeply. Build it in stages, or simplify it.") from None
+    except MemoryError:
+        raise LimitError("the query ran out of memory. Try a smaller model.") from None
+    except Exception as error:
+        raise UnsupportedError(f"cannot finish this query: a step failed with {type(error).__name__}: {short(error)}") from error
+
+
+class _Run:
+    def __init__(self, query: Query, events: list[Boolean], variables: list[sympy.Expr], assumptions: list[Boolean], timeout: float | None) -> None:
+        self.query, self.events, self.variables, self.assumptions, self.timeout = query, events, variables, assumptions, timeout
+        self.start = monotonic()
+
+    def with_edges(self, equations: list[Boolean], passed: set[Boolean] | None) -> Any:
+        """The answer inside the parameters' domains, with a piece for each edge at which that formula fails."""
+        listener = None if equations else _listener.get()
+        result, edges = calculate(lambda: self._answer(equations, listener), self.timeout, listener is not None, self.start)
+        if not isinstance(result, sympy.Expr) or len(equations) >= MAX_EDGE_DEPTH:
+            return result
+        passed, special = set(passed or ()), {}
+        for edge in (edge for edge in edges if edge not in passed):
+            with suppress(UndefinedError, ModelError):
+                value = self.with_edges([*equations, edge], passed)
+                if not _same(result, edge, value):
+                    special.setdefault(value, []).append(edge)
+            passed.add(edge)
+        if not special:
+            return result
+        general = result.args if isinstance(result, sympy.Piecewise) else [(result, True)]
+        return sympy.Piecewise(*((value, sympy.Or(*where)) for value, where in special.items()), *general, evaluate=False)
+
+    def _answer(self, equations: list[Boolean], listener: Callable[[Solved], None] | None) -> tuple[Any, list[Boolean]]:
+        ws.facts, query, model = Facts(), self.query, Model()
+        with setting(steps=None):
+            for assumption in (*equations, *self.assumptions):
+                _assume(model, assumption)
+            read = model.outcome if query.labels else model.value
+            nodes = [read(s) if isinstance(s, sympy.Expr) else model.event(s) for s in query.subjects]
+            conditions, held = [model.event(event) for event in self.events], {}
+            for variable in self.variables:
+                item = model.outcome(variable)
+                labelled = isinstance(variable, RandomVariable) and bool(variable.law.labels)
+                held[symbol := sympy.Dummy(str(variable), real=True, integer=(is_whole(item) and not labelled) or None)] = variable
+                conditions.append(relation(item - model.parameter(symbol), NIL))
+            given = Given(conditions)
+            model.validator.require_real([every(given.conditions)], Given())
+            model.validator.require_real(nodes, given)
+            arguments: list[Symbol] = [model.parameter(symbol).data for symbol in query.arguments]
+        ws.generic = sum(x.bit for x in arguments if not x.is_integer) if query.generic else 0
+        ws.cache("subjects")[True] = nodes
+        pieces, shape = self._pieces(model, lambda: query.compute(given, *nodes, *arguments), nodes)
+        pieces = tidied(pieces, arguments, shape.closed_ends)
+        if held:
+            pieces = _wherever_defined(pieces)
+        result = piecewise(pieces, arguments, lambda value: query.spell(value) if not isinstance(value, Form) else write(value), shape.zero_elsewhere)
+        if model.labels and isinstance(result, sympy.Basic) and (held or query.spell is not write):
+            result = result.xreplace({write(code.data): label for label, code in model.labels.items()})
+        result = result.xreplace(held) if held else result
+        edges = _failing_edges(model, pieces) if query.edges else []
+        if listener is not None:
+            listener(Solved(query, model, nodes, given, ws.steps or [], result))
+        return result, edges
+
+    def _pieces(self, model: Model, compute: Callable[[], Any], nodes: list[Node]) -> tuple[list[Piece], Function]:
+        def question() -> Any:
+            if value_of(model.validator.exclusions):
+                return UndefinedError("the model does not allow these values of its symbols.")
+            try:
+                return compute()
+            except UndefinedError as error:
+                return error
+
+        try:
+            answers = cases(question)
+        except NoClosedForm as failure:
+            raise UnsupportedError(describe_failure(failure, nodes)) from None
+        if all(isinstance(answer, UndefinedError) for _, answer in answers):
+            raise answers[0][1] if answers else ModelError("no values of the symbols are allowed.")
+        pieces, shape = [], Function([])
+        for guards, answer in answers:
+            if isinstance(answer, Function):
+                shape = answer
+                pieces += [Piece((*guards, *more), value) for more, value in answer.cells]
+            else:
+                pieces.append(Piece(guards, None if isinstance(answer, UndefinedError) else answer))
+        return pieces, shape
+
+
+def _assume(model: Model, assumption: Boolean) -> None:
+    def problem() -> str:
+        return f"the assumption {short(assumption)} cannot hold, given the others and how the symbols were declared."
+
+    if variables_in(assumption):
+        raise ModelError(f"assuming= is for symbols, but {short(assumption)} is about a random variable. Use given=.")
+    for part in conjuncts(model.event(assumption)):
+        if part.op == "rel" and part.args[0].op == "const" and len(part.args[0].data.factored()[1]) == 1:
+            model.validator.assume(part.args[0].data, part.data, problem)
+        else:
+            model.validator.forbid(negation(part), Given(), problem)
+
+
+def _wherever_defined(pieces: list[Piece]) -> list[Piece]:
+    """For a function of a given variable, whose impossible values need no piece of their own."""
+    defined = [piece for piece in pieces if piece.value is not None]
+    for general in defined[::-1]:
+        if all(agrees(general.value, piece) for piece in defined):
+            return [Piece((), general.value)]
+    return defined
+
+
+def _failing_edges(model: Model, pieces: list[Piece]) -> list[Boolean]:
+    edges = model.validator.edges
+    if not edges:
+        return []
+    jumpy = any(item.op in ("rel", "floor", "select") for item in ws.cache("nodes").values()) or bool(ws.generic)
+    found = []
+    for gap, jumps in edges:
+        for base in (base for base, e in gap.factored()[1] if base.mask and (not isinstance(e, int) or e > 0)):
+            with setting(facts=ws.facts.only([g for g in ws.facts.guards.values() if g.form != base and (g.form.mask != base.mask or g.form.mask.bit_count() == 1)])):
+                facts = ws.facts.assume(Guard(base, NIL))
+            if facts is not None and ((jumps and jumpy) or not all(_holds_at_edge(piece, facts) for piece in pieces)):
+                found.append(condition(Guard(base, NIL)))
+    return list(dict.fromkeys(found))
+
+
+def _holds_at_edge(piece: Piece, facts: Facts) -> bool:
+    try:
+        with setting(facts=facts):
+            for guard in piece.guards:
+                settled(guard.form)
+            if isinstance(piece.value, Form) and (inside := assumed(facts, in_order(piece.guards))) is not None:
+                ws.facts = inside
+                cases(lambda: settled(piece.value))
+    except (Singular, NotReal, Split, UnsupportedError):
+        return False
+    return True
+
+
+def _same(result: sympy.Expr, edge: sympy.Eq, value: sympy.Expr) -> bool:
+    with suppress(TypeError, ZeroDivisionError):  # sympy will not compare what the edge makes infinite
+        return bool(edge.lhs.is_Symbol and result.subs(*edge.args) == value)
+    return False

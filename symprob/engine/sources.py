@@ -1,0 +1,244 @@
+"""The random variables of one query, and the kinds of law that the engine works with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import sympy
+from flint import fmpq, fmpz
+
+from symprob.calculus.decisions import NIL, Split
+from symprob.calculus.form import Form, Symbol, new_symbol, release
+from symprob.calculus.regions import Term
+from symprob.calculus.workspace import ws
+from symprob.engine.nodes import TRUE, Node, as_node, const, node, relation, selection, variables_of
+from symprob.families.family import Family
+from symprob.model.variable import lineage
+
+Value = Any  # int | fmpq | Form: a Form only if it is not rational
+Weight = Any  # as a Value, or an fmpz, or a Node if it is random
+Row = Mapping[Value, Weight]
+
+
+def plain(form: Form) -> Value:
+    value = form.rational
+    return form if value is None else int(value.p) if value.q == 1 else value
+
+
+class ValueOf(sympy.Dummy):
+    """What a source's symbol means: the value of that source."""
+
+    __slots__ = ("source",)
+
+
+class Source:
+    """A variable with a law of its own. A discrete one always takes whole values."""
+
+    __slots__ = ("_symbol", "definition", "is_integer", "law", "name", "node", "parents", "pinned", "serial")
+
+    def __init__(self, name: str, is_integer: bool, law: Any = None, definition: Node | None = None) -> None:
+        self.name, self.is_integer, self.definition = name, is_integer, definition
+        self._symbol: Symbol | None = None
+        self.pinned = False
+        self.node = node("var", (), self)
+        self.serial = self.node.serial
+        self.define(law)
+
+    def define(self, law: Any) -> None:
+        self.law = law
+        self.parents: list[Source] = [] if law is None else [s for s in variables_of(law.inputs) if s is not self]
+
+    @property
+    def symbol(self) -> Symbol:
+        if self._symbol is None:
+            meaning = ValueOf(self.name, real=True)
+            meaning.source = self
+            self._symbol = new_symbol(meaning, self.is_integer)
+            ws.cache("borrowed")[self] = None
+        return self._symbol
+
+    def pin(self) -> Symbol:
+        """The symbol, which from now on is the source's for good, since stored terms mention it."""
+        self.pinned = True
+        return self.symbol
+
+    def give_back(self) -> None:
+        if self._symbol is not None:
+            release(self._symbol)
+        self._symbol = None
+        ws.cache("borrowed").pop(self, None)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@contextmanager
+def borrowing() -> Iterator[None]:
+    """Take back the symbols that sources were given in this block, so that a large model needs few at once."""
+    borrowed = ws.cache("borrowed")
+    before, keep = set(borrowed), ws.steps is not None
+    try:
+        yield
+    except Split:
+        keep = True  # the question that is being passed up may mention them
+        raise
+    finally:
+        for source in [s for s in borrowed if s not in before and not s.pinned and not keep]:
+            source.give_back()
+
+
+@dataclass(frozen=True, eq=False)
+class NamedLaw:
+    family: Family
+    inputs: tuple[Node, ...]  # the parameters
+
+
+@dataclass(frozen=True, eq=False)
+class RowsLaw:
+    """For each tuple of values of the given nodes, weights that add up to the scale."""
+
+    given: tuple[Node, ...]
+    rows: Mapping[tuple[Value, ...], Row]
+    values: tuple[int, ...]
+    scale: Any = 1
+    random_weights: tuple[Node, ...] = ()
+
+    @property
+    def inputs(self) -> tuple[Node, ...]:
+        return self.given + self.random_weights
+
+
+@dataclass(eq=False)
+class DensityLaw:
+    """A joint density that a user wrote: the product of some nodes in its members."""
+
+    members: list[Source]
+    factors: tuple[Node, ...]
+    bounded: bool = False
+
+    @property
+    def inputs(self) -> tuple[Node, ...]:
+        return (*self.factors, *(member.node for member in self.members))
+
+
+@dataclass(frozen=True, eq=False)
+class TermsLaw:
+    """A joint law that the engine has derived, in the pinned symbols of its members and parents."""
+
+    members: list[Source]
+    terms: list[Term]
+    given: tuple[Source, ...]
+    like: Node  # its tails are no heavier than this node's
+
+    @property
+    def inputs(self) -> tuple[Node, ...]:
+        return tuple(source.node for source in (*self.given, *self.members))
+
+
+@dataclass(eq=False)
+class SampleInfo:
+    name: str
+    size: Node
+    typical: Node  # one copy, which stands for any member
+    shared: frozenset[Source]
+    member: Callable[[int], Node]
+    members_made: set[Source] = field(default_factory=set)
+    population: int = 0  # if it is drawn without replacement
+
+
+@dataclass(frozen=True, eq=False)
+class StatisticLaw:
+    """`total` of a function of the typical member, `order`, `squares` about the mean, `distinct`, or `data` for the whole sample."""
+
+    sample: SampleInfo
+    kind: str
+    argument: Any
+
+    @property
+    def inputs(self) -> tuple[Node, ...]:
+        inner = self.argument.variables - self.sample.typical.variables if isinstance(self.argument, Node) else ()
+        return (self.sample.size, *(source.node for source in (*self.sample.shared, *inner)))
+
+
+def ancestry(nodes: Iterable[Node], frozen: frozenset[Source] = frozenset()) -> list[Source]:
+    """All the sources that the nodes depend on, parents first, short of the frozen ones."""
+    return lineage(variables_of(nodes), lambda source: source.parents, frozen)
+
+
+def statistic(sample: SampleInfo, kind: str, argument: Any, is_integer: bool, name: str) -> Node:
+    cache, key = ws.cache("statistics"), (sample, kind, argument)
+    if key not in cache:
+        cache[key] = Source(name, is_integer, StatisticLaw(sample, kind, argument))
+    return cache[key].node
+
+
+def named_node(name: str, family: Family, parameters: Iterable[Any], definition: Node | None = None) -> Node:
+    return Source(name, family.discrete, NamedLaw(family, tuple(map(as_node, parameters))), definition).node
+
+
+def decoded(index: Node, values: list[Value]) -> Node:
+    branches = [(relation(index - i, NIL), const(value)) for i, value in enumerate(values)]
+    return selection([*branches[:-1], (TRUE, branches[-1][1])])
+
+
+def encoding(values: Iterable[Value]) -> tuple[dict[Value, int], Callable[[Node], Node]]:
+    """Whole codes for some values, and the way back from a code to its value."""
+    values = list(values)
+    if any(isinstance(value, Form) for value in values):
+        return {value: i for i, value in enumerate(values)}, lambda index: decoded(index, values)
+    scale = common_denominator(values)
+    return {value: int(value * scale) for value in values}, lambda index: index * fmpq(1, scale) if scale != 1 else index
+
+
+def common_denominator(numbers: Iterable[Any]) -> int:
+    scale = fmpz(1)
+    for number in numbers:
+        if type(number) is fmpq:
+            scale = scale.lcm(number.q)
+    return int(scale)
+
+
+def table_node(
+    name: str, given: Iterable[Node], rows: Mapping[tuple[Value, ...], Row], scale: Any = 1, definition: Node | None = None
+) -> Node:
+    """A variable with these rows. Rational weights become integers over one denominator."""
+    weights = [weight for row in rows.values() for weight in row.values()]
+    multiple = 1 if any(isinstance(w, Form | Node) for w in weights) else common_denominator(weights)
+    codes, decode = encoding({value: None for row in rows.values() for value, weight in row.items() if weight})
+    coded = {
+        key: {codes[value]: int(w * multiple) if multiple != 1 else w for value, w in row.items() if w}
+        for key, row in rows.items()
+    }
+    random = tuple({w: None for w in weights if isinstance(w, Node)})
+    law = RowsLaw(tuple(given), coded, tuple(sorted(codes.values())), scale * multiple, random)
+    return decode(Source(name, True, law, definition).node)
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """The data of a `formula` node: a sum of terms, with a symbol for each of the node's arguments."""
+
+    symbols: tuple[Symbol, ...]
+    terms: list[Term]
+
+
+def formula_node(terms: list[Term], sources: Iterable[Source]) -> Node:
+    mask = 0
+    for term in terms:
+        mask |= term.mask
+    used = [source for source in sorted(sources, key=lambda s: s.serial) if source.pin().bit & mask]
+    if not used and len(terms) == 1 and not terms[0].guards:
+        return const(terms[0].body)
+    return node("formula", [source.node for source in used], Formula(tuple(source.symbol for source in used), terms))
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    """The data of a `likelihood` node, whose arguments are the family's parameters."""
+
+    name: str
+    family: Family
+    observations: list[tuple[Form, int]]

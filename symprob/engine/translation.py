@@ -1,0 +1,192 @@
+"""From the user's sympy objects to nodes and sources, validating each as it comes."""
+
+
+import sympy
+from flint import fmpq
+from sympy.logic.boolalg import BooleanAtom
+
+from symprob.calculus.decisions import NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Split, settled, surely
+from symprob.calculus.elementary import NotReal
+from symprob.calculus.form import ONE, Singular, new_symbol
+from symprob.calculus.pieces import RELATIONS
+from symprob.calculus.reading import read_constant
+from symprob.calculus.workspace import check_deadline, ws
+from symprob.engine.description import describe, short
+from symprob.engine.evaluation import constant_value, real_where
+from symprob.engine.nodes import (
+    FALSE,
+    TRUE,
+    Node,
+    combination,
+    const,
+    every,
+    function,
+    multiplied,
+    negation,
+    node,
+    ranked,
+    relation,
+    selection,
+    some,
+)
+from symprob.engine.validation import Validator
+from symprob.errors import ModelError, UnsupportedError
+from symprob.model.laws import Select
+from symprob.model.numbers import Label, read_sympy_float
+from symprob.model.samples import Observed
+from symprob.model.variable import Equals, RandomVariable, check_label
+
+_MASKS = {relation.rel_op: mask for mask, relation in RELATIONS.items()}
+_DECLARED = (("is_positive", POS), ("is_negative", NEG), ("is_nonnegative", NONNEG), ("is_nonpositive", NONPOS), ("is_nonzero", NONZERO))
+_FIRST_LABEL = 982_451_653_000  # labels are coded as integers that no table of numbers is likely to hold
+
+
+class Expressions:
+    """Translates expressions and events. A subclass says what a random variable becomes."""
+
+    def __init__(self) -> None:
+        self.validator = Validator()
+        self.parameters: dict[sympy.Symbol, Node] = {}
+        self.bound: dict[sympy.Symbol, Node] = {}  # the symbols of a density that is being read
+        self.labels: dict[Label, Node] = {}
+
+    def variable(self, variable: RandomVariable) -> Node:
+        raise NotImplementedError
+
+    def observed(self, event: Observed) -> Node:
+        raise NotImplementedError
+
+    def parameter(self, symbol: sympy.Symbol) -> Node:
+        if symbol not in self.parameters:
+            x = new_symbol(symbol, bool(symbol.is_integer))
+            self.parameters[symbol] = const(x)
+            if mask := next((mask for name, mask in _DECLARED if getattr(symbol, name)), None):
+                self.validator.assume(x, mask, str)
+        found = self.parameters[symbol]
+        return const(settled(found.data)) if ws.facts.bindings else found
+
+    def outcome(self, expr: sympy.Basic) -> Node:
+        """A value that is only compared or counted, so it may be a label."""
+        if isinstance(expr, Label):
+            return self.labels.get(expr) or self.labels.setdefault(expr, const(_FIRST_LABEL + 7 * len(self.labels)))
+        if isinstance(expr, RandomVariable):
+            return self.variable(expr)
+        if isinstance(expr, Select):
+            index, *choices = map(self.outcome, expr.args)
+            return selection((TRUE if i == len(choices) - 1 else relation(index - i, NIL), c) for i, c in enumerate(choices))
+        return self.value(expr)
+
+    def value(self, expr: sympy.Basic) -> Node:
+        if expr.is_Rational:
+            return const(fmpq(expr.p, expr.q))
+        if isinstance(expr, RandomVariable | Label):
+            if isinstance(expr, Label) or expr.law.labels:
+                raise ModelError(f'{expr} takes labels, which have no arithmetic or order. Use {expr}.eq("label"), or indicator() of that.')
+            return self.variable(expr)
+        if expr.is_Symbol:
+            return self.bound.get(expr) or self.parameter(expr)
+        if expr.is_Float:
+            return self.value(read_sympy_float(expr))
+        check_deadline()
+        if expr.is_Add:
+            return combination((self.value(arg), ONE) for arg in expr.args)
+        if expr.is_Mul:
+            return multiplied(map(self.value, expr.args))
+        if (constant := read_constant(expr)) is not None:
+            return const(constant)
+        return self._folded(self._compound(expr))
+
+    def _compound(self, expr: sympy.Basic) -> Node:
+        if isinstance(expr, Select):
+            return self.outcome(expr)
+        if isinstance(expr, sympy.Piecewise):
+            events = [self.event(condition) for _, condition in expr.args]
+            return selection((event, self._lazily(value)) for event, (value, _) in zip(events, expr.args) if value is not sympy.nan)
+        if expr.is_Number or expr is sympy.zoo:
+            raise ModelError(f"the expression holds {expr}, which is not a real number.")
+        if not (expr.is_Pow or isinstance(expr, sympy.Function | sympy.Min | sympy.Max)) or isinstance(expr, sympy.hyper | sympy.meijerg):
+            raise UnsupportedError(f"cannot work with {short(expr)} inside a query. Evaluate it first, with doit() or subs().")
+        args = [self.value(arg) for arg in expr.args]
+        u = args[0]
+        match expr.func:
+            case sympy.Pow:
+                return u ** args[1] if u is not FALSE else node("pow", args)
+            case sympy.Abs:
+                return node("abs", args)
+            case sympy.floor:
+                return node("floor", args)
+            case sympy.ceiling:
+                return -self._folded(node("floor", [-u]))
+            case sympy.frac:
+                return u - self._folded(node("floor", args))
+            case sympy.Mod:
+                return u - args[1] * self._folded(node("floor", [u / args[1]]))
+            case sympy.Min | sympy.Max:
+                return ranked(args, 1 if expr.func is sympy.Min else len(args))
+            case sympy.sign:
+                return selection([(relation(u, POS), TRUE), (relation(u, NEG), const(-1)), (TRUE, FALSE)])
+            case sympy.Heaviside:
+                return selection([(relation(u, POS), TRUE), (relation(u, NEG), FALSE), (TRUE, args[1])])
+            case sympy.KroneckerDelta:
+                return relation(u - args[1], NIL)
+            case sympy.atan2:
+                return self._angle(*args)
+            case sympy.re | sympy.conjugate if not expr.has(sympy.I):
+                return u
+            case sympy.im | sympy.re | sympy.arg | sympy.conjugate | sympy.DiracDelta:
+                raise UnsupportedError(f"cannot work with {short(expr)}. Random variables are real; declare symbols real too.")
+        return function(expr.func, *args)
+
+    def _angle(self, y: Node, x: Node) -> Node:
+        base, half_turn = function(sympy.atan, y / x), self.value(sympy.pi)
+        level = selection([(relation(y, NONNEG), half_turn), (TRUE, -half_turn)])
+        return selection([(relation(x, POS), base), (relation(x, NEG), base + level), (TRUE, level / 2)])
+
+    def _lazily(self, expr: sympy.Basic) -> Node:
+        """A branch of a Piecewise, which need be real only where it is taken."""
+        outer, self._in_branch = self._in_branch, True
+        try:
+            return self.outcome(expr) if isinstance(expr, Label) else self.value(expr)
+        finally:
+            self._in_branch = outer
+
+    _in_branch = False
+
+    def _folded(self, item: Node) -> Node:
+        """A constant, if the node is free of variables and needs no cases. Its symbols must make it real."""
+        if item.variables or item.op == "const":
+            return item
+        for part, mask in real_where(item):
+            if part.op == "const" and not surely(part.data, mask):
+                if self._in_branch:
+                    return item
+                self.validator.assume(part.data, mask, lambda: f"{short(describe(item))} is not a real number.", jumps=False)
+        try:
+            return const(constant_value(item))
+        except (Split, Singular, NotReal):
+            return item
+
+    def event(self, expr: sympy.Basic) -> Node:
+        if isinstance(expr, BooleanAtom):
+            return TRUE if expr else FALSE
+        if isinstance(expr, Equals | sympy.Eq | sympy.Ne):
+            for variable, other in (expr.args, expr.args[::-1]):
+                if isinstance(variable, RandomVariable):
+                    check_label(variable, other)
+            return relation(self.outcome(expr.args[0]) - self.outcome(expr.args[1]), _MASKS[expr.operator if isinstance(expr, Equals) else expr.rel_op])
+        if expr.is_Relational:
+            for side, direction in zip(expr.args, (1, -1)):
+                if side.is_Number and side.is_infinite:
+                    return relation(const(direction if side.is_extended_positive else -direction), _MASKS[expr.rel_op])
+            return relation(self.value(expr.lhs) - self.value(expr.rhs), _MASKS[expr.rel_op])
+        if isinstance(expr, Observed):
+            return self.observed(expr)
+        if isinstance(expr, sympy.And | sympy.Or):
+            return (every if isinstance(expr, sympy.And) else some)([self.event(arg) for arg in expr._args])
+        if isinstance(expr, sympy.Not):
+            return negation(self.event(expr.args[0]))
+        if isinstance(expr, sympy.Xor | sympy.Implies | sympy.Equivalent | sympy.ITE):
+            return self.event(expr.to_nnf(simplify=False))
+        if isinstance(expr, sympy.Contains) and (as_relation := expr.args[1].as_relational(expr.args[0])) != expr:
+            return self.event(as_relation)
+        raise ModelError(f"{short(expr)} is not an event. Write a relation, such as X > 1 or Eq(X, 1).")

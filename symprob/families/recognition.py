@@ -1,0 +1,143 @@
+"""Naming a law from the shape of its density. Each family guesses its parameters, and the guess is checked."""
+
+from contextlib import suppress
+from functools import cached_property
+from typing import TypeVar
+
+from symprob.calculus.cases import supposing
+from symprob.calculus.decisions import NEG, NONNEG, NONPOS, Split, decide, holds, sign, surely, wholeness
+from symprob.calculus.elementary import NotReal, log, sqrt
+from symprob.calculus.form import ONE, ZERO, Form, Singular, Symbol, product, raw_power, total
+from symprob.calculus.functions import ceiling, floor
+from symprob.calculus.identities import is_zero, simplified
+from symprob.calculus.integrals import between
+from symprob.calculus.intervals import Profile
+from symprob.calculus.kernel import Kernel, view
+from symprob.calculus.structure import as_polynomial, by_dependence, coefficients
+from symprob.calculus.transform import NoClosedForm, substitute
+from symprob.families import FAMILIES
+from symprob.families.family import Family
+
+T = TypeVar("T")
+_NO_MATCH = (NoClosedForm, Singular, NotReal, Split)
+
+
+class Shape:
+    """What a guess may look at. Each method raises NoClosedForm if the density has no such feature."""
+
+    def __init__(self, profile: Profile, x: Symbol) -> None:
+        self.profile, self.x = profile, x
+        self.pieces = [(*profile.ends(i), value) for i, value in enumerate(profile.between) if value]
+        if x.is_integer:
+            self.pieces = whole_runs(profile)
+        self.bounds = (self.pieces[0][0], self.pieces[-1][1]) if self.pieces else (None, None)
+
+    @property
+    def low(self) -> Form:
+        return _present(self.bounds[0])
+
+    @property
+    def high(self) -> Form:
+        return _present(self.bounds[1])
+
+    @cached_property
+    def kernel(self) -> Kernel:
+        constant, factors = self.pieces[-1][2].factored()
+        varying = product(raw_power(base, exponent) for base, exponent in factors if raw_power(base, exponent).has(self.x))
+        if len(varying.terms) != 1:
+            raise NoClosedForm
+        return view(varying, self.x)
+
+    def _powers(self) -> list[tuple[Form, Form]]:
+        return [*self.kernel.powers.items(), *((b, ONE * e) for b, e in self.kernel.polynomial.factored()[1])]
+
+    def order_at(self, root: Form) -> Form:
+        return total(e for base, e in self._powers() if base.plain is not None and not substitute(base, self.x, root))
+
+    def degree(self) -> Form:
+        return total(e * max(as_polynomial(base, self.x) or {0: ZERO}) for base, e in self._powers())
+
+    def rate(self, function: Form) -> Form:
+        """The coefficient of a function of x in the exponent."""
+        return by_dependence(self.kernel.exponent, self.x).get(function, ZERO)
+
+    def joint(self) -> Form:
+        """Where the last two pieces meet."""
+        return _present(self.pieces[-1][0] if len(self.pieces) == 2 else None)
+
+    def vertex(self) -> tuple[Form, Form]:
+        """m and s, for a power of (x - m)**2 + s**2."""
+        c, b, a = _present(coefficients(next(iter(self.kernel.powers), ZERO), self.x, 2))
+        return -b / (2 * a), sqrt(c / a - b**2 / (4 * a**2))
+
+    def inner_exponential(self, form: Form) -> tuple[Form, Form]:
+        """m and s, for a multiple of 1 + exp((m - x)/s) or of 1 + exp((x - m)/s)."""
+        groups = by_dependence(form, self.x)
+        constant = _present(groups.pop(ONE, None))
+        function, weight = _present(groups.popitem() if groups else None)
+        start, slope = _present(coefficients(log(function * weight / constant), self.x, 1))
+        return -start / slope, decide(slope) / slope
+
+    def whole(self, value: Form) -> Form:
+        return _present(value if wholeness(value) else None)
+
+    def ratio(self, i: int) -> Form:
+        """The mass at the (i + 1)th value above the least, over the mass at the one before."""
+        masses = []
+        for place in (self.low + i, self.low + i + 1):
+            value = next((v for _, high, v in self.pieces if high is None or not surely(high - place, NEG)), ZERO)
+            masses.append(substitute(value, self.x, place))
+        return simplified(masses[1] / masses[0])
+
+
+def _present(value: T | None) -> T:
+    if value is None:
+        raise NoClosedForm
+    return value
+
+
+def whole_runs(profile: Profile) -> list[tuple[Form | None, Form | None, Form]]:
+    """The runs of integers that each have one formula, with both ends included."""
+    runs: list[tuple[Form | None, Form | None, Form]] = []
+    for i, value in enumerate(profile.between):
+        low, high = profile.ends(i)
+        pieces = [(None if low is None else floor(low) + 1, None if high is None else ceiling(high) - 1, value)]
+        for start, stop, mass in pieces if high is None or not wholeness(high) else [*pieces, (high, high, profile.at[i])]:
+            if runs and runs[-1][2] == mass and runs[-1][1] + 1 == start:  # type: ignore[operator]
+                runs[-1] = runs[-1][0], stop, mass
+            elif mass and (start is None or stop is None or holds(stop - start, NONNEG)):
+                runs.append((start, stop, mass))
+    return runs
+
+
+def recognise(profile: Profile, x: Symbol) -> tuple[Family, tuple[Form, ...]] | None:
+    """The most special family that has this density or mass function, and its parameters."""
+    shape = Shape(profile, x)
+    for family in FAMILIES:
+        if shape.pieces and family.guess is not None and family.discrete == x.is_integer:
+            with suppress(*_NO_MATCH):
+                parameters = tuple(map(simplified, family.guess(shape)))
+                if _fits(family, parameters, shape):
+                    return family, parameters
+    return None
+
+
+def _fits(family: Family, parameters: tuple[Form, ...], shape: Shape) -> bool:
+    x = shape.x
+    for value, domain in zip(parameters, family.parameters.values()):
+        if value.has(x) or not all(sign(gap) & mask for gap, mask in domain.gaps(value)):
+            return False
+    for ends, ours in zip(family.ends(*parameters), shape.bounds):
+        if bool(ends) != (ours is not None) or (ours is not None and not is_zero(ends[0] - ours)):
+            return False
+    # Both have mass one, so the density is the family's if it agrees with it wherever it is not zero.
+    for low, high, value in shape.pieces:
+        if x.is_integer and low == high:
+            ours, theirs = substitute(value, x, low), family.density(low, *parameters)  # type: ignore[arg-type]
+        else:
+            limits = [(x - end, mask) for end, mask in ((low, NONNEG), (high, NONPOS)) if end is not None]
+            with supposing(*limits) if x.is_integer else between(x, low, high):
+                ours, theirs = value, family.density(x, *parameters)
+        if not is_zero(ours - theirs) and not is_zero(simplified(ours / theirs) - 1):
+            return False
+    return True

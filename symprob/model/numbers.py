@@ -1,0 +1,65 @@
+"""Reading what users pass as exact sympy values. A float is read as the number that the person meant."""
+
+import math
+import numbers
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import sympy
+
+from symprob.errors import ModelError
+
+
+class Label(sympy.Symbol):
+    """A value that is a word, such as "red"."""
+
+    __slots__ = ()
+
+
+@lru_cache(maxsize=4096)
+def read_float(value: float) -> sympy.Expr:
+    if math.isnan(value):
+        raise ModelError("nan is not a number. Remove missing values first.")
+    if math.isinf(value):
+        return sympy.oo if value > 0 else -sympy.oo
+    printed, slack = Fraction(repr(value)), 4 * math.ulp(value)
+    short, very_short = Fraction(f"{value:.11e}"), Fraction(f"{value:.5e}")
+    # A short decimal may carry the rounding of arithmetic on numbers near 1, as 1 - 0.999 does.
+    if abs(short - printed) <= slack:
+        printed = short
+    elif abs(very_short - printed) <= min(2.3e-16, abs(value) * 1e-7):
+        printed = very_short
+    elif (fraction := printed.limit_denominator(10**6)) and abs(fraction - printed) <= slack / 2:
+        printed = fraction
+    return sympy.Rational(printed.numerator, printed.denominator)
+
+
+def exact(value: Any, what: str = "a value") -> sympy.Expr:
+    """A number or sympy expression, with no floats in it."""
+    if isinstance(value, sympy.Expr):
+        return value if value.is_Rational or value.is_Symbol else without_floats(value)
+    if isinstance(value, float):
+        return read_float(float(value))
+    if isinstance(value, numbers.Rational):
+        return sympy.Rational(int(value.numerator), int(value.denominator))
+    if isinstance(value, numbers.Real | Decimal) and math.isfinite(value):
+        return sympy.Rational(*Fraction(str(value)).as_integer_ratio())
+    if isinstance(value, sympy.logic.boolalg.Boolean):
+        raise ModelError(f"{what} is an event. Write indicator(event) for its 0/1 variable, or P(event).")
+    raise ModelError(f"{what} must be a number or a sympy expression, but it is {value!r:.60}.")
+
+
+def read_sympy_float(value: sympy.Float) -> sympy.Expr:
+    double = float(value)
+    return read_float(double) if value == double and value._prec <= 53 else sympy.Rational(str(value))
+
+
+def without_floats(expr: sympy.Basic) -> sympy.Basic:
+    floats = expr.atoms(sympy.Float)
+    return expr.xreplace({value: read_sympy_float(value) for value in floats}) if floats else expr
+
+
+def value_or_label(value: Any, what: str = "a value") -> sympy.Expr:
+    return Label(value) if isinstance(value, str) else exact(value, what)

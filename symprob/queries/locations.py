@@ -1,0 +1,223 @@
+"""Quantiles and modes."""
+
+from collections.abc import Callable
+from functools import cmp_to_key
+from typing import Any, Unpack
+
+import sympy
+
+from symprob.calculus.decisions import NIL, NONNEG, POS, decide, holds, settled, wholeness
+from symprob.calculus.extrema import maxima, stretches
+from symprob.calculus.form import ONE, Form, Symbol, as_form, new_symbol
+from symprob.calculus.functions import ceiling, floor
+from symprob.calculus.identities import is_zero, simplified
+from symprob.calculus.integrals import between
+from symprob.calculus.intervals import Profile, profile, solved_for
+from symprob.calculus.limits import End, limit
+from symprob.calculus.transform import NoClosedForm, derivative, substitute
+from symprob.calculus.workspace import attempt, check_deadline, record, setting, ws
+from symprob.calculus.writing import write
+from symprob.engine.evaluation import constant_value
+from symprob.engine.finite import Table
+from symprob.engine.given import Given
+from symprob.engine.lowering import Factor
+from symprob.engine.nodes import Node, is_whole
+from symprob.engine.solving import Options, Query, solve
+from symprob.errors import ModelError, UndefinedError
+from symprob.families.recognition import whole_runs
+from symprob.model.numbers import exact
+from symprob.queries.distributions import cumulative_terms, density_terms, mass_terms
+
+
+def argument(item: Node, is_integer: bool, name: str = "x") -> Symbol:
+    """A symbol for the node's value, the same each time the query starts again."""
+    cache = ws.cache("arguments")
+    if (item, is_integer) not in cache:
+        cache[item, is_integer] = new_symbol(sympy.Dummy("k" if is_integer else name, real=True), is_integer)
+    return cache[item, is_integer]
+
+
+def shape_of(terms_at: Callable[..., Factor], given: Given, item: Node, x: Symbol) -> Profile:
+    return profile(solved_for(terms_at(given, [item], [x]), x), x)
+
+
+def _in_order(table: Table) -> list[tuple[Form, Any]]:
+    rows = [(as_form(key[0]), weight) for key, weight in table.weights.items()]
+    if all(value.rational is not None for value, _ in rows):
+        return sorted(rows, key=lambda row: row[0].rational)
+    return sorted(rows, key=cmp_to_key(lambda a, b: decide(a[0] - b[0])))
+
+
+def _quantile(given: Given, item: Node, level: Node) -> Form:
+    p = constant_value(level)
+    if not (holds(p, POS) and holds(1 - p, NONNEG)):
+        raise UndefinedError("a quantile's level must be above 0 and at most 1.")
+    if item.op == "affine" and given.is_discrete(item) and holds(item.data[1], POS):
+        return item.data[0] + item.data[1] * _quantile(given, item.args[0], level)
+    if (table := given.table([item])) is not None:
+        running = 0
+        for value, weight in _in_order(table):
+            if holds((running := running + weight) - p * table.scale, NONNEG):
+                record("quantile", node=item, level=p, table=table, value=value)
+                return value
+    x = argument(item, is_whole(item))
+    with setting(generic=0 if x.is_integer else x.bit):
+        shape = shape_of(cumulative_terms, given, item, x)
+        value = _first_reaching(shape, x, p)
+    record("quantile", node=item, level=p, shape=shape, x=x, value=value)
+    return value
+
+
+def _first_reaching(shape: Profile, x: Symbol, p: Form) -> Form:
+    for i, value in enumerate(shape.between):
+        low, high = shape.ends(i)
+        if x.is_integer and low is not None and holds(shape.at[i - 1] and substitute(shape.at[i - 1], x, low) - p or -p, NONNEG) and wholeness(low):
+            return low
+        if not value.has(x):
+            if low is not None and holds(value - p, NONNEG) and not (x.is_integer and high is not None and high - low == 1):
+                return floor(low) + 1 if x.is_integer else low
+            continue
+        if x.is_integer:
+            if high is None or holds(substitute(value, x, high - 1) - p, NONNEG):
+                return _first_whole(value - p, x, low, high) if high is not None or holds(1 - p, POS) else _unbounded()
+            continue
+        with between(x, low, high):
+            start, finish = (limit(value, x, End(end, side)) for end, side in ((low, -1), (high, 1)))
+        if low is not None and holds(start - p, NONNEG):
+            return low
+        if (side := decide(finish - p)) >= 0:
+            return _root(value - p, x, low, high) if side else high if high is not None else _unbounded()
+    raise NoClosedForm
+
+
+def _unbounded() -> Form:
+    raise UndefinedError("the variable has no greatest value, so there is no quantile at level 1.")
+
+
+def _root(gap: Form, x: Symbol, low: Form | None, high: Form | None) -> Form:
+    """Where a rising function crosses zero."""
+    try:
+        with attempt():
+            return next(stretch.low for stretch in stretches(gap, x, low, high) if stretch.direction > 0)  # type: ignore[return-value]
+    except NoClosedForm:
+        # The median of a symmetric law is where its density turns.
+        for stretch in stretches(simplified(derivative(derivative(gap, x), x)), x, low, high)[1:]:
+            if is_zero(substitute(gap, x, stretch.low)):  # type: ignore[arg-type]
+                return stretch.low  # type: ignore[return-value]
+        raise
+
+
+def _first_whole(gap: Form, k: Symbol, low: Form | None, high: Form | None) -> Form:
+    """The least integer above low at which a rising function is not negative."""
+    if gap.mask != k.bit or low is None or low.mask:
+        x = argument(None, False)  # type: ignore[arg-type]
+        return ceiling(_root(substitute(gap, k, x), x, low, high))
+
+    def reached(n: int) -> bool:
+        check_deadline()
+        return (high is not None and holds(n - high, NONNEG)) or holds(substitute(gap, k, as_form(n)), NONNEG)
+
+    below, step = floor(low).integer or 0, 1
+    while not reached(below + step):
+        below, step = below + step, 2 * step
+    while step > 1:
+        step //= 2
+        below += 0 if reached(below + step) else step
+    return as_form(below + 1)
+
+
+def quantile(X: Any, p: Any, **options: Unpack[Options]) -> sympy.Expr:
+    """The least x with cdf(x) >= p.
+
+    >>> quantile(Exponential("X", 1), 0.75)
+    2*log(2)
+    """
+    level = exact(p, "the level of a quantile")
+    if level.is_number and not 0 < level <= 1:
+        raise ModelError(f"the level of a quantile must be above 0 and at most 1, but it is {level}.")
+    if level.free_symbols:
+        assuming = options.get("assuming")
+        options["assuming"] = [level > 0, level < 1, *([] if assuming is None else assuming if isinstance(assuming, list | tuple) else [assuming])]
+    return solve(Query(_quantile, [exact(X, "the variable of a quantile"), level], name="quantile"), **options)
+
+
+def median(X: Any, **options: Unpack[Options]) -> sympy.Expr:
+    """The quantile at 1/2.
+
+    >>> median(Die("D"))
+    3
+    """
+    return quantile(X, sympy.S.Half, **options)
+
+
+Spans = tuple[tuple[Form | None, Form | None, bool], ...]  # each from a low to a high end, and whether it holds only integers
+
+
+def _mode(given: Given, item: Node) -> Spans:
+    if (table := given.table([item])) is not None:
+        return _greatest([(as_form(key[0]), as_form(key[0]), as_form(weight)) for key, weight in table.weights.items()])
+    if not given.is_discrete(item):
+        x = argument(item, False)
+        with setting(generic=x.bit):
+            peaks = maxima(shape := shape_of(density_terms, given, item, x), x)
+        record("mode", node=item, shape=shape, x=x, peaks=peaks)
+        return tuple((low, high, False) for low, high, _ in peaks if low is not None and high is not None)
+    if not is_whole(item):
+        if item.op != "affine" or not decide(item.data[1]):
+            raise NoClosedForm
+        return tuple((item.data[0] + item.data[1] * end,) * 2 + (False,) for low, high, _ in _mode(given, item.args[0]) for end in {low, high})
+    k = argument(item, True)
+    shape = shape_of(mass_terms, given, item, k)
+    record("mode", node=item, shape=shape, x=k, peaks=[])
+    return _whole_modes(shape, k)
+
+
+def _greatest(candidates: list[tuple[Form, Form, Form]]) -> Spans:
+    best = candidates[:1]
+    for candidate in candidates[1:]:
+        side = decide(simplified(candidate[2] - best[0][2]))
+        best = [candidate] if side > 0 else [*best, candidate] if side == 0 else best
+    return tuple((low, high, True) for low, high, _ in best)
+
+
+def _whole_modes(shape: Profile, k: Symbol) -> Spans:
+    """A mass function peaks where the ratio of neighbouring masses falls through 1."""
+    x = argument(None, False)  # type: ignore[arg-type]
+    runs = whole_runs(shape)
+    candidates = []
+    for start, stop, mass in runs:
+        if not mass.has(k) or (start is not None and stop is not None and holds(stop - start, NIL)):
+            candidates.append((start, stop, substitute(mass, k, start)))
+            continue
+        gap = substitute(simplified(substitute(mass, k, k + 1) / mass) - 1, k, x)
+        found = stretches(gap, x, None if start is None else start - 1, stop)
+        turns = [b.low for a, b in zip(found, found[1:]) if a.direction > 0 > b.direction]
+        places = [start] * (found[0].direction < 0) + [stop] * (found[-1].direction > 0)
+        if len(runs) == 1 and len(turns) == 1 and not places:  # the two are one unless the turn is at a whole number
+            lower = ceiling(turns[0])
+            return tuple((end, end, True) for end in (lower, floor(turns[0]) + 1) if start is None or end is not lower or holds(turns[0] - start + 1, POS))
+        places += [end for turn in turns for end in {ceiling(turn), floor(turn) + 1}]
+        candidates += [(place, place, substitute(mass, k, place) if len(runs) + len(places) > 2 else ONE) for place in places]
+    return _greatest(candidates)
+
+
+def as_set(spans: Spans) -> sympy.Set:
+    points, others = [], []
+    for low, high, whole in spans:
+        a, b = (side * sympy.oo if end is None else write(settled(end)) for end, side in ((low, -1), (high, 1)))
+        if a == b:
+            points.append(a)
+        elif whole and (b - a).is_Integer and b - a < 1000:
+            points += [a + i for i in range(b - a + 1)]
+        else:
+            others.append(sympy.Range(a, b + 1) if whole else sympy.Interval(a, b))
+    return sympy.Union(sympy.FiniteSet(*points), *others) if others else sympy.FiniteSet(*points)
+
+
+def mode(X: Any, **options: Unpack[Options]) -> sympy.Set:
+    """The set of values at which the density or mass is greatest.
+
+    >>> mode(Poisson("K", 3))
+    {2, 3}
+    """
+    return solve(Query(_mode, [exact(X, "the variable of mode")], labels=True, spell=as_set, name="mode"), **options)

@@ -1,0 +1,229 @@
+"""Probabilities, moments and generating functions."""
+
+from collections.abc import Callable
+from typing import Any, Unpack
+
+import sympy
+
+from symprob.calculus.complexes import real_if_possible
+from symprob.calculus.elementary import power, sqrt
+from symprob.calculus.form import Form, I
+from symprob.calculus.identities import is_zero
+from symprob.calculus.limits import is_infinite
+from symprob.calculus.workspace import record
+from symprob.engine.description import describe, short
+from symprob.engine.given import Given
+from symprob.engine.means import mean
+from symprob.engine.nodes import Node, function
+from symprob.engine.solving import Options, Query, solve
+from symprob.errors import UndefinedError
+from symprob.model import Normal, RandomVariable
+from symprob.model.events import as_event
+from symprob.model.numbers import exact
+
+
+def scalar(name: str, compute: Callable[..., Form], subjects: list[Any], options: Options) -> sympy.Expr:
+    return solve(Query(compute, [exact(subject, f"the argument of {name}") for subject in subjects], name=name), **options)
+
+
+def _is_vector(X: Any) -> bool:
+    return isinstance(X, sympy.MatrixBase | tuple | list)
+
+
+def P(event: Any, **options: Unpack[Options]) -> sympy.Expr:
+    """The probability of an event.
+
+    >>> X = Exponential("X", 1)
+    >>> P(X > 3, given=X > 1)
+    exp(-2)
+    """
+    return solve(Query(mean, [as_event(event)], name="P"), **options)
+
+
+def E(X: Any, **options: Unpack[Options]) -> Any:
+    """The mean of an expression, or of each entry of a matrix.
+
+    >>> E(exp(-Uniform("X", 0, 1)**2))
+    sqrt(pi)*erf(1)/2
+    """
+    if _is_vector(X):
+        return sympy.Matrix(X).applyfunc(lambda entry: E(entry, **options))
+    return scalar("E", mean, [X], options)
+
+
+def _finite_mean(given: Given, item: Node, purpose: str) -> Form:
+    value = mean(given, item)
+    if is_infinite(value):
+        raise UndefinedError(f"the {purpose} does not exist, since the mean of {short(describe(item))} is infinite.")
+    return value
+
+
+def variance(given: Given, item: Node) -> Form:
+    first = _finite_mean(given, item, "variance")
+    second = mean(given, item**2)
+    value = second if is_infinite(second) else second - first**2
+    record("variance", node=item, first=first, second=second, value=value)
+    return value
+
+
+def covariance(given: Given, a: Node, b: Node) -> Form:
+    if a is b:
+        return variance(given, a)
+    first, second = (_finite_mean(given, item, "covariance") for item in (a, b))
+    mixed = mean(given, a * b)
+    value = mixed if is_infinite(mixed) else mixed - first * second
+    record("covariance", nodes=(a, b), means=(first, second), mixed=mixed, value=value)
+    return value
+
+
+def _spread(given: Given, item: Node, purpose: str) -> Form:
+    value = variance(given, item)
+    if is_infinite(value) or is_zero(value):
+        raise UndefinedError(f"the {purpose} does not exist, since the variance of {short(describe(item))} is {'infinite' if is_infinite(value) else 'zero'}.")
+    return value
+
+
+def _central(given: Given, item: Node, order: Node) -> Form:
+    centre, n = _finite_mean(given, item, "central moment"), order.data.integer if order.op == "const" else None
+    if n is not None and 0 < n <= 24 and centre.mask | (centre.rational is None):
+        raw = [mean(given, item**r) for r in range(n + 1)] if not given.conditions or centre.rational is None else []
+        if raw and not any(map(is_infinite, raw)):
+            value = sum((raw[r] * (-centre) ** (n - r) * sympy.binomial(n, r).p for r in range(n)), raw[n])
+            record("central moment", node=item, order=n, raw=raw, value=value)
+            return value
+    return mean(given, (item - centre) ** order)
+
+
+def Var(X: Any, **options: Unpack[Options]) -> Any:
+    """The variance; of a matrix of variables, their covariance matrix.
+
+    >>> Var(Uniform("X", 0, 1))
+    1/12
+    """
+    return Cov(X, X, **options) if _is_vector(X) else scalar("Var", variance, [X], options)
+
+
+def Std(X: Any, **options: Unpack[Options]) -> sympy.Expr:
+    """The standard deviation.
+
+    >>> Std(Poisson("K", 9))
+    3
+    """
+
+    def compute(given: Given, item: Node) -> Form:
+        value = variance(given, item)
+        return value if is_infinite(value) else sqrt(value)
+
+    return scalar("Std", compute, [X], options)
+
+
+def Cov(X: Any, Y: Any, **options: Unpack[Options]) -> Any:
+    """The covariance; of two matrices of variables, the matrix of their covariances.
+
+    >>> X = Uniform("X", 0, 1)
+    >>> Cov(X, X**2)
+    1/12
+    """
+    if _is_vector(X) or _is_vector(Y):
+        rows, columns = (list(side) if _is_vector(side) else [side] for side in (X, Y))
+        return sympy.Matrix([[Cov(a, b, **options) for b in columns] for a in rows])
+    return scalar("Cov", covariance, [X, Y], options)
+
+
+def Corr(X: Any, Y: Any, **options: Unpack[Options]) -> sympy.Expr:
+    """The correlation coefficient.
+
+    >>> X = Uniform("X", 0, 1)
+    >>> Corr(X, X**2)
+    sqrt(15)/4
+    """
+
+    def compute(given: Given, a: Node, b: Node) -> Form:
+        spreads = [sqrt(_spread(given, item, "correlation")) for item in (a, b)]
+        return covariance(given, a, b) / spreads[0] / spreads[1]
+
+    return scalar("Corr", compute, [X, Y], options)
+
+
+def moment(X: Any, n: Any, **options: Unpack[Options]) -> sympy.Expr:
+    """E(X**n), where n may be a symbol.
+
+    >>> moment(Exponential("X", 1), Symbol("n", positive=True, integer=True))
+    factorial(n)
+    """
+    return scalar("moment", lambda given, item, order: mean(given, item**order), [X, n], options)
+
+
+def central_moment(X: Any, n: Any, **options: Unpack[Options]) -> sympy.Expr:
+    """E((X - E(X))**n).
+
+    >>> central_moment(Normal("X", 5, 2), 4)
+    48
+    """
+    return scalar("central_moment", _central, [X, n], options)
+
+
+def _standardised(name: str, X: Any, n: int, options: Options) -> sympy.Expr:
+    def compute(given: Given, item: Node, order: Node) -> Form:
+        spread, value = _spread(given, item, name), _central(given, item, order)
+        return value if is_infinite(value) else value * power(spread, -order.data / 2)
+
+    return scalar(name, compute, [X, n], options)
+
+
+def skewness(X: Any, **options: Unpack[Options]) -> sympy.Expr:
+    """The third central moment over the cube of the standard deviation.
+
+    >>> skewness(Exponential("X", 3))
+    2
+    """
+    return _standardised("skewness", X, 3, options)
+
+
+def kurtosis(X: Any, **options: Unpack[Options]) -> sympy.Expr:
+    """The fourth central moment over the square of the variance, which is 3 for a normal variable.
+
+    >>> kurtosis(Uniform("X", 0, 1))
+    9/5
+    """
+    return _standardised("kurtosis", X, 4, options)
+
+
+def mgf(X: Any, t: Any, **options: Unpack[Options]) -> sympy.Expr:
+    """The moment generating function E(exp(t*X)), which is `oo` where it diverges.
+
+    >>> mgf(Exponential("X", 2), t)
+    Piecewise((2/(2 - t), t < 2), (oo, True))
+    """
+    return scalar("mgf", lambda given, item, at: mean(given, function(sympy.exp, item * at)), [X, t], options)
+
+
+def cf(X: Any, t: Any, **options: Unpack[Options]) -> sympy.Expr:
+    """The characteristic function E(exp(I*t*X)).
+
+    >>> cf(Normal("X", 0, 1), t)
+    exp(-t**2/2)
+    """
+    return scalar("cf", lambda given, item, at: real_if_possible(mean(given, function(sympy.exp, item * at * I))), [X, t], options)
+
+
+def pgf(X: Any, z: Any, **options: Unpack[Options]) -> sympy.Expr:
+    """The probability generating function E(z**X).
+
+    >>> pgf(Poisson("K", 3), z)
+    exp(3*z - 3)
+    """
+    base, item = exact(z, "the argument of pgf"), exact(X, "the argument of pgf")
+    return solve(Query(mean, [sympy.Pow(base, item, evaluate=False)], name="pgf"), **options)
+
+
+def clt(expr: Any, **options: Unpack[Options]) -> RandomVariable:
+    """The normal variable with the mean and variance of an expression.
+
+    >>> Var(clt(iid(Die("D"), 12).sum()))
+    35
+    """
+    centre, spread = E(expr, **options), Var(expr, **options)
+    if spread.has(sympy.oo):
+        raise UndefinedError(f"the central limit theorem needs a finite variance, and that of {short(expr)} is not.")
+    return RandomVariable(f"clt({expr})", Normal("Z", centre, var=spread).law, named_by_user=False)
