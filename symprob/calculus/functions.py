@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-from symprob.calculus.decisions import NEG, NONNEG, POS, holds, integer_denominator, surely, wholeness
+from symprob.calculus.decisions import NEG, NONNEG, POS, holds, integer_denominator, is_null, surely, wholeness
 from symprob.calculus.elementary import exp, log, power, sqrt
 from symprob.calculus.form import (
     EULER,
@@ -297,6 +297,8 @@ def floor(u: Form) -> Form:
         return number(floor_of_constant(u))
     if wholeness(u):
         return u
+    if is_null(u) and leads_with_minus(u):
+        return -floor(-u) - 1  # they differ only where u is whole, which has measure zero
     whole = total(map(_whole_part, u.summands()))
     rest = u - whole
     if (denominator := integer_denominator(rest)) is not None and denominator <= 64:

@@ -46,8 +46,7 @@ class Hypergeometric:
 
 
 def hypergeometric(kernel: Kernel) -> Hypergeometric:
-    k, exponential = kernel.x, kernel.exponential
-    z, sides = substitute(exponential, k, k + 1) / exponential, ([], [])  # type: ignore[var-annotated]
+    k, z, sides = kernel.x, kernel.ratio(), ([], [])  # type: ignore[var-annotated]
     lines = [(factor.args[0] if factor.head == "gamma" else None, n, True) for factor, n in kernel.functions.items()]
     for form, n, is_gamma in lines + [(base, e.integer, False) for base, e in kernel.powers.items()]:  # type: ignore[misc]
         if form is None or n is None or abs(n) > 60 or not (line := coefficients(form, k, 1)):
@@ -62,8 +61,6 @@ def hypergeometric(kernel: Kernel) -> Hypergeometric:
             z *= number(step) ** (step * n)
             shifts = range(step) if step > 0 else range(step, 0)
             sides[n * step < 0].extend([offset + fmpq(i, 1) / step for i in shifts] * abs(n))
-    if z.has(k):
-        raise NoClosedForm
     (above, below), absorbed = sides, ONE
     while pairs := [(gap, a, b) for a in above for b in below if (gap := (a - b).integer) is not None and 0 <= gap <= 60]:
         gap, a, b = min(pairs, key=lambda pair: pair[0])

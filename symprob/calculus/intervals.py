@@ -10,7 +10,7 @@ from symprob.calculus.decisions import NEG, NIL, POS, WHOLE, Guard, decide, hold
 from symprob.calculus.facts import reduced
 from symprob.calculus.form import ZERO, Form, Symbol, total
 from symprob.calculus.regions import Term, Unsolved, straightened
-from symprob.calculus.structure import coefficients
+from symprob.calculus.structure import as_polynomial, coefficients
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import attempt, check_deadline, setting, ws
 
@@ -107,4 +107,11 @@ def partition(terms: list[Term], symbols: list[Symbol]) -> list[Cell]:
             terms = solved_for(terms, x)
             split = cases(lambda: cells_of(profile(terms, x), x))
             return [((*outer, *guards), value) for outer, cells in split for guards, value in cells]
+    for x in symbols if len(symbols) > 1 else ():
+        with suppress(NoClosedForm):
+            terms = [t for term in terms for t in (solved_for([term], x) if _has_roots(term, x) else [term])]
     return cases(lambda: value_of(terms))
+
+
+def _has_roots(term: Term, x: Symbol) -> bool:
+    return any(guard.form.has(x) and as_polynomial(guard.form, x) is None for guard in term.guards)

@@ -44,6 +44,13 @@ class Kernel:
     def exponent(self) -> Form:
         return total(exponent if base is E else exponent * log(base) for base, exponent in self.growths)
 
+    def ratio(self) -> Form:
+        """What the exponential is multiplied by when x goes up by one."""
+        steps = [(base, substitute(exponent, self.x, self.x + 1) - exponent) for base, exponent in self.growths]
+        if any(form.has(self.x) for step in steps for form in step):
+            raise NoClosedForm
+        return product(raw_power(base, step) for base, step in steps)
+
     @property
     def function_part(self) -> Form:
         return product(of_atom(factor) ** n for factor, n in self.functions.items())

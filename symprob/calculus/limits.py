@@ -235,7 +235,7 @@ class Expansion:
         if not exponent.terms and not exponent.errors:
             return constant(ONE)
         growing, steady = exponent.part(1), exponent.part(0)
-        if growing.errors or steady.errors:
+        if growing.errors or (steady.errors and self.order < ORDERS[1]):
             raise Imprecise
         growth = {scale: real_and_imaginary(weight) for scale, weight in growing.terms.items()}
         turns = any(imaginary for _, imaginary in growth.values())
@@ -243,7 +243,7 @@ class Expansion:
         scale = Scale(size, ZERO, frozenset((s, real) for s, (real, _) in growth.items() if real))
         small = exponent.part(-1).composed([1 / factorial(i) for i in range(self.order)])
         series = Series([(scale, exp(total(steady.terms.values())))]) * small
-        return series.as_error() if turns else series
+        return series.as_error() if turns or steady.errors else series
 
     def _of_function(self, factor: Atom) -> Series:
         head, x = factor.head, self.x

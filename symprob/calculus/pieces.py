@@ -32,7 +32,7 @@ from symprob.calculus.form import ZERO, Form, Singular, Symbol, symbols_in, tota
 from symprob.calculus.identities import is_zero
 from symprob.calculus.limits import End, is_infinite, limit
 from symprob.calculus.regions import joined
-from symprob.calculus.structure import coefficients
+from symprob.calculus.structure import atoms_in, coefficients
 from symprob.calculus.transform import NoClosedForm, refreshed
 from symprob.calculus.workspace import check_deadline, setting, ws
 from symprob.calculus.writing import write
@@ -249,8 +249,13 @@ def condition(guard: Guard, arguments: Sequence[Symbol] = ()) -> sympy.Basic:
 
 
 def conjunction(guards: Guards, arguments: Sequence[Symbol] = ()) -> sympy.Basic:
+    plain = _facts(tuple(guard for guard in guards if guard.form.plain is not None)) or ws.facts
+    # sympy will not compare a number that is not real, unless another condition beside it is false.
+    roots = [Guard(a.args[0], POS if a.head == "log" else NONNEG) for g in guards for a in atoms_in(g.form) if a.head in ("base", "log") and a.mask]
+    guards = (*dict.fromkeys(guard for guard in roots if not _implied(guard, plain)), *guards)
     with setting(facts=_facts(tuple(g for g in guards if g.mask != NIL)) or ws.facts):
-        return sympy.And(*[condition(guard, arguments) for guard in guards])
+        relations = [condition(guard, arguments) for guard in guards]
+    return relations[0] if len(relations) == 1 else sympy.And(*relations)
 
 
 def _written(piece: Piece, spell: Callable[[Any], sympy.Basic]) -> sympy.Basic:

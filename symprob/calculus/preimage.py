@@ -24,7 +24,7 @@ from symprob.calculus.structure import (
     split_radical,
 )
 from symprob.calculus.transform import NoClosedForm
-from symprob.calculus.workspace import check_deadline
+from symprob.calculus.workspace import check_deadline, ws
 
 Compare = Callable[[Form], int]  # the sign of (some function of x) - value
 MAX_PEELS = 14
@@ -172,10 +172,15 @@ def _compare_function(factor: Atom, value: Form, find: Compare) -> int:
 
 def branch_of(angle: Form, find: Compare) -> int:
     """The n with n*pi - pi/2 <= angle < n*pi + pi/2. The angle must have known bounds."""
-    reach = 1
-    while not (surely(angle + reach * PI, NONNEG) and surely(angle - reach * PI, NONPOS)):
-        if (reach := reach * 2) > MAX_HALF_TURNS:
-            raise NoClosedForm
+    for unit, half_turn in ((ONE, 3), (PI, 1)):
+        start, stop = ws.facts.range(angle / unit)
+        if start is not None and stop is not None:
+            reach = int((max(-start.value, stop.value) / half_turn).ceil())
+            break
+    else:
+        reach = 2 if surely(angle + 2 * PI, NONNEG) and surely(angle - 2 * PI, NONPOS) else MAX_HALF_TURNS + 1
+    if reach > MAX_HALF_TURNS:
+        raise NoClosedForm
     low, high = -reach, reach
     while low < high:
         middle = (low + high) // 2

@@ -139,8 +139,9 @@ def bounds_of(x: Symbol) -> tuple[list[Bound], list[Bound]]:
             if (slope := sign(line[1])) in (POS, NEG):
                 mask, value = times(guard.mask, slope), -line[0] / line[1]
                 for side, wrong_way in enumerate((NEG, POS)):
-                    if value.mask or value.rational is None:
-                        sides[side].extend([] if mask & wrong_way else [Bound(value, not mask & NIL, guard)])
+                    if value.rational is None and not mask & wrong_way:
+                        one_sided = Guard(guard.form, guard.mask | times(flipped(wrong_way), slope))
+                        sides[side].append(Bound(value, not mask & NIL, one_sided))
     for side, end in enumerate(ws.facts.range(x)):
         if end is not None and end.value.q.bit_length() < 60:
             mask = (POS, NEG)[side] | (0 if end.strict else NIL)

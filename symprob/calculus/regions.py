@@ -296,7 +296,7 @@ def _over_range(term: Term, x: Symbol, allow_open: bool) -> list[Term]:
         except Split as split:
             if not split.alternatives[0].form.has(x):
                 raise
-            if any(guard.form == split.alternatives[0].form and guard.mask != NONZERO for guard in own) or len(own) > 40:
+            if any(g.form == case.form and not g.mask & ~case.mask for g in own for case in split.alternatives) or len(own) > 40:
                 raise NoClosedForm from None
             return _Cut(split.alternatives)
         record("range", x=x, guards=own, body=body, low=ends[0], high=ends[1], value=value, case=_case(facts, fixed))

@@ -107,8 +107,9 @@ def by_dependence(form: Form, x: Symbol) -> dict[Form, Form]:
                 outer.append((factor, free))
         function, scale = term(fmpq(1), inner), term(fmpq(1), outer)
         rational = Form({(): c})
-        polynomial = as_polynomial(rational, x)
-        parts = [(rational, ONE)] if polynomial is None else [(x**n, part) for n, part in polynomial.items()]
+        pole = int(c.den.degrees()[x.index]) if type(c) is Ratio and c.den is not None else 0
+        polynomial = as_polynomial(rational * x**pole, x)
+        parts = [(rational, ONE)] if polynomial is None else [(x ** (n - pole), p) for n, p in polynomial.items()]
         for varying, part in parts:
             key = varying * function
             groups[key] = groups.get(key, ZERO) + part * scale

@@ -7,9 +7,10 @@ from symprob.calculus.decisions import decide
 from symprob.calculus.elementary import exp, log, power
 from symprob.calculus.form import EXP, ONE, PI, ZERO, E, Form, Symbol, as_form, of_atom, raw_power, total
 from symprob.calculus.functions import asin, atan, cos, erfinv, sin, tan
+from symprob.calculus.identities import without_squared
 from symprob.calculus.kernel import Kernel, view
 from symprob.calculus.preimage import branch_of
-from symprob.calculus.structure import as_polynomial, atoms_in, by_dependence, coefficients
+from symprob.calculus.structure import as_polynomial, atoms_in, by_dependence, coefficients, has_head
 from symprob.calculus.transform import NoClosedForm
 
 
@@ -24,7 +25,11 @@ def _candidates(kernel: Kernel) -> Iterator[Form]:
     inners = [kernel.exponent, *kernel.powers, *(factor.args[-1] for factor in kernel.functions)]
     angles = [a.args[0] for a in atoms_in(kernel.form()) if a.head in ("sin", "cos") and a.mask & x.bit]
     for angle in angles[:1]:
-        yield from (sin(angle), cos(angle), tan(angle / 2))
+        # A sine is the better variable where the cosine is a factor that its differential takes up, and so on.
+        for function, other, head in ((sin(angle), cos(angle), "cos"), (cos(angle), sin(angle), "sin")):
+            if not has_head(without_squared(kernel.form() / other, head), head):
+                yield function
+        yield from (tan(angle / 2), sin(angle), cos(angle))
     rates = [e for inner in inners for m in inner.terms for a, e in m if a is EXP and as_form(e).has(x)]
     if lines := [line[1] for rate in rates if (line := coefficients(as_form(rate), x, 1))]:
         ratios = [(slope / lines[0]).rational for slope in lines]

@@ -40,10 +40,17 @@ def summation(body: Form, k: Symbol, low: Form | None, high: Form | None) -> For
                 return _closed(refreshed(body, k.bit), k, low, high, count)
         except (NoClosedForm, Singular, NotReal):
             if count is None:
-                if high is None and not body.mask & COMPLEX and (direction := divergence(body, k, End(None, 1))):
-                    return infinity(direction)
+                if high is None and not body.mask & COMPLEX and (value := _divergent_value(body, k)):
+                    return value
                 raise NoClosedForm from None
     return _listed(body, k, low, count)
+
+
+def _divergent_value(body: Form, k: Symbol) -> Form:
+    """The infinities that an infinite sum runs to. The even and odd terms of an alternating one go separately."""
+    sides = [decide(base) for part in body.summands() for base, _ in view(part, k).growths if not base.has(k)]
+    halves = [substitute(body, k, 2 * k + r) for r in (0, 1)] if -1 in sides else [body]
+    return total(infinity(divergence(half, k, End(None, 1))) for half in halves)
 
 
 def _add(a: Form, b: Form) -> Form:
@@ -103,16 +110,9 @@ def _telescoped(body: Form, k: Symbol) -> tuple[Form, Form]:
     return primitive, body
 
 
-def _ratio(kernel: Kernel) -> Form:
-    z = substitute(kernel.exponential, kernel.x, kernel.x + 1) / kernel.exponential
-    if z.has(kernel.x):
-        raise NoClosedForm
-    return z
-
-
 def _antidifference(kernel: Kernel) -> Form:
     """F with F(k + 1) - F(k) = the term, for a polynomial times a geometric term, or a power of a line."""
-    k, z = kernel.x, _ratio(kernel)
+    k, z = kernel.x, kernel.ratio()
     flat = vanishes(z - 1)
     if not kernel.powers:
         record("kernel", name="polynomial sum" if flat else "geometric series")
@@ -136,7 +136,7 @@ def _antidifference(kernel: Kernel) -> Form:
 
 def _polylogarithm(kernel: Kernel, low: Form, high: Form | None) -> Form:
     """The infinite sum of a power of a line times a geometric term."""
-    k, z = kernel.x, _ratio(kernel)
+    k, z = kernel.x, kernel.ratio()
     ((base, exponent), *others) = kernel.powers.items()
     line = coefficients(base, k, 1)
     if others or not line or high is not None or not holds(line[1], POS):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from flint import fmpq
 
+from symprob.calculus.decisions import NEG, surely
 from symprob.calculus.elementary import exp, log, power
 from symprob.calculus.form import (
     EXP,
@@ -118,7 +119,7 @@ def _substitute_poly(poly: Poly, x: Symbol, value: Form) -> Form:
 def is_lumped(base: Form) -> bool:
     """Whether the base of a power or logarithm was left unsplit for want of its factors' signs."""
     factors = base.factored()[1]
-    return len(factors) > 1 or any(exponent != 1 for _, exponent in factors)
+    return len(factors) > 1 or any(exponent != 1 for _, exponent in factors) or surely(base, NEG)
 
 
 def refreshed(form: Form, mask: int = -1) -> Form:

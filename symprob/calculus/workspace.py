@@ -26,6 +26,8 @@ class Step(NamedTuple):
     rule: str
     data: dict[str, Any]
     meanings: dict[int, Any]
+    facts: Any
+    generic: int
 
 
 class RingFull(Exception):
@@ -89,7 +91,7 @@ def check_size(size: float, limit: int, what: str) -> None:
 
 def record(rule: str, **data: Any) -> None:
     if ws.steps is not None:
-        ws.steps.append(Step(rule, data, dict(ws.meanings)))
+        ws.steps.append(Step(rule, data, dict(ws.meanings), ws.facts, ws.generic))
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from symprob.calculus.decisions import Split
-from symprob.calculus.form import ONE, Form
+from symprob.calculus.form import HALF, ONE, Form
 from symprob.calculus.intervals import partition, profile, solved_for
 from symprob.calculus.pieces import Piece, closed
 from symprob.calculus.regions import EPSILON, Term
@@ -17,6 +17,7 @@ from symprob.engine.finite import Table, support_size, tabulate
 from symprob.engine.lattice import sum_table
 from symprob.engine.lowering import Factor, Target
 from symprob.engine.nodes import (
+    FALSE,
     TRUE,
     Node,
     combination,
@@ -29,6 +30,7 @@ from symprob.engine.nodes import (
     with_args,
 )
 from symprob.engine.sources import Source, TermsLaw, ancestry, named_node, table_node
+from symprob.families.continuous import NORMAL
 from symprob.families.recognition import recognise
 
 LawOf = Callable[[Target], Factor]
@@ -81,7 +83,8 @@ class Collapser:
         if not item.variables or item.op == "var":
             return item
         if item not in self.done:
-            args = [self._visit(arg) for arg in item.args]
+            bilinear = self.thorough and item.op == "add" and all(arg.op == "mul" for arg in item.args)
+            args = list(item.args) if bilinear else [self._visit(arg) for arg in item.args]
             extreme = item.op == "order" and item.data in (1, len(item.args))
             if len(item.variables) > 1 and (extreme or item.op in ("add", "mul")):
                 self.done[item] = self._combine(item, args)
@@ -104,6 +107,8 @@ class Collapser:
                 return ranked(members, 1 if item.data == 1 else len(members))
             return combination(parts) if item.op == "add" else multiplied(members)
 
+        if item.op == "add" and self.thorough:
+            private = self._normal_coefficients(private)
         if item.op == "add":
             private = self._closed_sums(private)
         elif item.op == "mul" and (found := lognormal_product([part for part, _ in private])):
@@ -119,6 +124,23 @@ class Collapser:
             whole = self.thorough or len(item.variables) < len(self.sources) or bool(rest or finite)
             others = self._chain(others, join, 1 if whole else 2)
         return join(rest + finite + others)
+
+    def _normal_coefficients(self, parts: list[Part]) -> list[Part]:
+        """Given the other factors, a sum of products that each have a centred normal factor is normal."""
+        squares, rest = [], []
+        for part, c in parts:
+            for factor in part.args if part.op == "mul" else ():
+                others = multiplied(arg for arg in part.args if arg is not factor)
+                member = as_member(factor, c) if factor.op == "var" and factor.data not in others.variables else None
+                if member and member.family is NORMAL and member.parameters[0] is FALSE:
+                    squares.append(((others * member.parameters[1]) ** 2, ONE))
+                    break
+            else:
+                rest.append((part, c))
+        if len(squares) < 2:
+            return parts
+        variance = combination(self._closed_sums([(p.args[0], p.data[1]) if p.op == "affine" else (p, c) for p, c in squares]))
+        return [*rest, (variance**HALF * named_node("Z", NORMAL, (0, 1)), ONE)]
 
     def _closed_sums(self, parts: list[Part]) -> list[Part]:
         groups: dict[object, list[tuple[Part, Member]]] = {}

@@ -145,7 +145,7 @@ def tabulate(targets: Sequence[Node], factors: Iterable[Node], start: tuple[list
 
     wanted = [_binary(target) for target in targets]
     weighing = [_binary(factor) for factor in factors]
-    roots = sorted({*wanted, *weighing}, key=lambda item: (max((s.serial for s in item.variables), default=-1), item.serial))
+    roots = sorted({*wanted, *weighing}, key=lambda item: (max((s.depth for s in item.variables), default=0), item.serial))
     program = lineage(roots, lambda item: inputs(item) if item.variables else (), set(live))
     last_use = {arg: i for i, item in enumerate(program) if item.variables for arg in inputs(item)}
     last_use.update(dict.fromkeys(wanted, len(program)))

@@ -95,7 +95,7 @@ def without_gaussian_model(roots: list[Node], conditions: list[Node], frozen: fr
 
 def _filtered(means: dict[Source, Linear], observed: list[Linear], wanted: dict[Node, Linear]) -> State | None:
     """The joint law of the wanted lines given that the observed ones are zero; None if they cannot be."""
-    order = sorted(means, key=lambda source: source.serial)
+    order = sorted(means, key=lambda source: (source.depth, source.serial))
     place = {source: i for i, source in enumerate(order)}
     due: list[list[Linear]] = [[] for _ in order]
     last_use = dict(place)

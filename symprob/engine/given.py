@@ -15,7 +15,7 @@ from symprob.engine.description import describe, describe_event, short
 from symprob.engine.finite import Table
 from symprob.engine.gaussian import without_gaussian_model
 from symprob.engine.lowering import Factor, Target
-from symprob.engine.measure import Request, measure, remembered, table_of
+from symprob.engine.measure import Request, measure, remembered, table_of, takes_shortcuts
 from symprob.engine.nodes import TRUE, Node, conjuncts, is_countable
 from symprob.engine.sampling import without_statistics
 from symprob.engine.sources import Source, StatisticLaw, ancestry, plain
@@ -83,7 +83,8 @@ class Given:
 
     def _prepared(self, nodes: list[Node], conditions: list[Node]) -> tuple[list[Node], list[Node]]:
         def compute() -> tuple[list[Node], list[Node]]:
-            return without_gaussian_model(*without_statistics(nodes, conditions), self.frozen)
+            found = without_statistics(nodes, conditions)
+            return without_gaussian_model(*found, self.frozen) if takes_shortcuts() else found
 
         return remembered(("prepared", len(nodes), *nodes, *conditions, self.frozen), compute)
 
@@ -149,7 +150,10 @@ class Given:
 
     def terms(self, weight: Node = TRUE, targets: Sequence[Target] = ()) -> Factor:
         """E[weight | conditions] as a density or mass in the targets."""
-        (weight, *nodes), conditions = self._focused([weight, *(target.node for target in targets)])
+        asked = [weight, *(target.node for target in targets)]
+        if ws.steps is not None:
+            record("conditional", weight=weight, targets=targets, conditions=self.related(asked))
+        (weight, *nodes), conditions = self._focused(asked)
         order, scale = self._normaliser(conditions)
         moved = tuple(target._replace(node=item) for target, item in zip(targets, nodes))
         terms = measure(Request(weight, tuple(conditions), moved, self.frozen))
@@ -164,8 +168,7 @@ class Given:
                 raise UndefinedError(f"{shown} has no density: it {cause}. Use pmf or cdf.")
             if wanted in parts:
                 found.append(Term(term.guards, parts[wanted] if is_infinite(parts[wanted]) else parts[wanted] / scale))
-        if conditions:
-            record("ratio", conditions=conditions, evidence=scale, terms=found)
+        record("conditional found", conditions=conditions, evidence=scale, terms=found)
         return found
 
     def expectation(self, item: Node) -> Form:

@@ -61,7 +61,7 @@ class Lowering(Evaluator):
 
     def angle(self, item: Node, value: Form) -> Form:
         """A periodic function of an unbounded angle is solved on one period, with the turns counted apart."""
-        reach = MAX_HALF_TURNS * PI
+        reach = MAX_HALF_TURNS * 3
         if not self.solving or all(s.is_integer or s in self.frozen for s in item.variables):
             return value
         if surely(value + reach, NONNEG) and surely(value - reach, NONPOS):
@@ -91,14 +91,19 @@ class Lowering(Evaluator):
         for source in lineage(near, lambda s: [p for p in s.parents if p in near], self.supports):
             self._law_factor(source)
 
-    def add_sources(self, nodes: Iterable[Node]) -> None:
+    def add_sources(self, nodes: Iterable[Node], ignore_null_sets: bool) -> bool:
+        """Says whether sets of measure zero can still be ignored: not once a variable may collapse to a point."""
         self.learn_supports(self.frozen)
+        outer = ws.generic
         for source in ancestry(nodes, self.frozen):
             fresh = source.law not in self.laws
             factor = self._law_factor(source)
             if fresh:
                 record("law", source=source, factor=factor)
                 self.factors.append(factor)
+            ignore_null_sets = ignore_null_sets and not any(term.deltas for term in factor)
+            ws.generic = outer if not ignore_null_sets else ws.generic | (0 if source.is_integer else source.symbol.bit)
+        return ignore_null_sets
 
     def _law_factor(self, source: Source) -> Factor:
         law = source.law

@@ -17,10 +17,11 @@ from symprob.calculus.limits import infinity, is_infinite
 from symprob.calculus.regions import Term
 from symprob.calculus.structure import as_polynomial
 from symprob.calculus.workspace import attempt, check_deadline, record, ws
+from symprob.engine.description import describe, short
 from symprob.engine.evaluation import constant_value
 from symprob.engine.given import Given, independent_groups
 from symprob.engine.lowering import Lowering, supports_of
-from symprob.engine.measure import remembered
+from symprob.engine.measure import remembered, takes_shortcuts
 from symprob.engine.nodes import Node, combination, const, function, linear_parts, multiplied, rewritten, subnodes
 from symprob.engine.sampling import squares_in_totals, uniform_size
 from symprob.engine.sources import NamedLaw, SampleInfo, Source, StatisticLaw, ancestry, formula_node
@@ -56,17 +57,59 @@ def _mean(given: Given, item: Node) -> Form:
         inner = mean(given, item.args[0])
         record("linearity", node=item, parts=[(item.args[0], scale, inner)], shift=shift)
         return shift + scale * inner if not is_infinite(inner) else infinity(decide(scale) * (1 if inner == PLUS_INFINITY else -1)) or shift
-    if item.op not in ("rel", "and", "or"):
+    if item.op not in ("rel", "and", "or") and takes_shortcuts():
         for rule in (_by_sample_moments, _by_linearity, _by_independence, _by_family_moments):
             with suppress(Inapplicable), attempt():
                 return rule(given, item)
     return given.expectation(item)
 
 
+def variance(given: Given, item: Node) -> Form:
+    """Var(item | conditions), which is infinite if only the second moment is."""
+    if takes_shortcuts():
+        for rule in (_variance_of_sum, _variance_of_total):
+            with suppress(Inapplicable), attempt():
+                return rule(given, item)
+    first = existing_mean(given, item, "variance")
+    second = mean(given, item**2)
+    value = second if is_infinite(second) else second - first**2
+    record("variance", node=item, first=first, second=second, value=value)
+    return value
+
+
+def existing_mean(given: Given, item: Node, purpose: str) -> Form:
+    value = mean(given, item)
+    if is_infinite(value):
+        raise UndefinedError(f"the {purpose} does not exist, since the mean of {short(describe(item))} is infinite.")
+    return value
+
+
+def _variance_of_sum(given: Given, item: Node) -> Form:
+    parts = [(part, _finite(variance, given, part)) for part in _summands(given, item)]
+    value = total(spread for _, spread in parts)
+    record("variances add", node=item, parts=parts, value=value)
+    return value
+
+
+def _variance_of_total(given: Given, item: Node) -> Form:
+    (part, scale), *others = linear_parts(item)[1].items() or [(item, ZERO)]
+    law = part.data.law if part.op == "var" and not others else None
+    if not isinstance(law, StatisticLaw) or law.kind != "total" or part.data.parents or given.related([item]):
+        raise Inapplicable
+    each = _finite(variance, given, law.argument)
+    value = scale**2 * constant_value(law.sample.size) * each
+    record("variance of a total", node=item, sample=law.sample, summand=law.argument, scale=scale, each=each, value=value)
+    return value
+
+
 def _finite_mean(given: Given, item: Node) -> Form:
-    """A mean that a rule may build on. Where it is not finite, only the whole expression can say what happens."""
+    return _finite(mean, given, item)
+
+
+def _finite(quantity: Callable[[Given, Node], Form], given: Given, item: Node) -> Form:
+    """A value that a rule may build on. Where it is not finite, only the whole expression can say what happens."""
     try:
-        value = mean(given, item)
+        value = quantity(given, item)
     except (UndefinedError, UnsupportedError):
         raise Inapplicable from None
     if is_infinite(value):

@@ -1,7 +1,8 @@
 """The one operation behind every query: weigh the model, and eliminate all its variables."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from math import prod
 from typing import Any, NamedTuple, TypeVar
@@ -26,6 +27,23 @@ from symprob.errors import UnsupportedError
 
 T = TypeVar("T")
 MANY_VALUES = 30  # a variable with more is summed by formula where it can be
+
+
+_plain: ContextVar[bool] = ContextVar("plain", default=False)
+
+
+@contextmanager
+def plain_elimination() -> Iterator[None]:
+    """Turn the structural shortcuts off, so that they can be checked against what they shorten."""
+    token = _plain.set(True)
+    try:
+        yield
+    finally:
+        _plain.reset(token)
+
+
+def takes_shortcuts() -> bool:
+    return not _plain.get()
 
 
 class Request(NamedTuple):
@@ -69,8 +87,11 @@ def measure(request: Request) -> Factor:
 
     def compute() -> Factor:
         with borrowing():
+            record("request", request=request)
             try:
-                return _by_any_route(request)
+                terms = _by_any_route(request)
+                record("request met", request=request, terms=terms)
+                return terms
             except NoClosedForm as failure:
                 raise UnsupportedError(describe_failure(failure, request.roots)) from None
 
@@ -83,7 +104,7 @@ def _collapsed(request: Request, thorough: bool) -> Request:
             return _eliminate(Request(targets=(target,)), allow_open=False)
 
     def compute() -> list[Node]:
-        return Collapser(request.roots, request.frozen, law_of, thorough).collapsed()
+        return Collapser(request.roots, request.frozen, law_of, thorough).collapsed() if takes_shortcuts() else request.roots
 
     return request.with_roots(remembered(("collapsed", *request.roots, request.frozen, thorough), compute))
 
@@ -132,6 +153,8 @@ def table_of(targets: Sequence[Node], factors: Sequence[Node], frozen: frozenset
     if None in sizes or frozen.intersection(sources):
         return None
     if not insist:
+        if not takes_shortcuts():
+            return None
         named = all(isinstance(s.law, NamedLaw) and size > MANY_VALUES for s, size in zip(sources, sizes))  # type: ignore[operator]
         if sources and ((named and (len(sources) == 1 or prod(sizes) > 30_000)) or _compares_with_symbols(roots)):  # type: ignore[arg-type]
             return None
@@ -174,22 +197,21 @@ def _eliminate(request: Request, allow_open: bool) -> Factor:
     exact = any(map(observes_density, request.conditions))
     ws.cache("known finite")[True] = safe and not exact
     if safe or (len(sources) == 1 and not any(item.op == "floor" for item in subnodes([request.weight]))):
-        return _lowered_and_solved(request, sources, allow_open, exact, None)
+        return _lowered_and_solved(request, allow_open, exact, None)
     # The mean may not exist, and then the order of integration could hide that. So each term keeps one sign.
     with suppress(NoClosedForm), attempt():
-        terms = _lowered_and_solved(request, sources, allow_open, exact, True)
+        terms = _lowered_and_solved(request, allow_open, exact, True)
         if not any(is_infinite(term.body) for term in terms):
             return terms
         raise NoClosedForm
-    return _lowered_and_solved(request, sources, allow_open, exact, False)
+    return _lowered_and_solved(request, allow_open, exact, False)
 
 
-def _lowered_and_solved(request: Request, sources: list[Source], allow_open: bool, exact: bool, termwise: bool | None) -> Factor:
+def _lowered_and_solved(request: Request, allow_open: bool, exact: bool, termwise: bool | None) -> Factor:
     lowering = Lowering(request.frozen)
-    continuous = sum(source.symbol.bit for source in sources if not source.is_integer)
     record("measure", request=request)
-    with setting(generic=ws.generic if exact or _may_be_points(sources) else ws.generic | continuous):
-        lowering.add_sources(request.roots)
+    with setting(generic=ws.generic):
+        exact = not lowering.add_sources(request.roots, not exact)
         for condition in request.conditions:
             lowering.add_condition(condition)
         for target in request.targets:
@@ -200,24 +222,8 @@ def _lowered_and_solved(request: Request, sources: list[Source], allow_open: boo
             lowering.add_signed_weight(request.weight, termwise)
         factors = lowering.finish()
     with lowering.knowing(request.frozen):
-        terms = Planner(allow_open).solve(factors, exact or _may_be_points(sources))
+        terms = Planner(allow_open).solve(factors, exact)
     record("measured", request=request, terms=terms)
     return terms
 
 
-def _may_be_points(sources: list[Source]) -> bool:
-    """Whether a continuous variable might collapse to a point, so that a set of measure zero could matter."""
-    return any(
-        gap.op != "const" and not _is_continuous_in(gap) or gap.op == "const" and ws.facts.sign(gap.data) & NIL
-        for source in sources
-        if isinstance(source.law, NamedLaw) and not source.is_integer
-        for gap, _ in source.law.family.points(*source.law.inputs)
-        if gap.op != "const" or gap.data.rational is None
-    )
-
-
-def _is_continuous_in(gap: Node) -> bool:
-    return bool(gap.variables) and all(
-        item.op in ("const", "affine", "add", "mul", "pow", "fn") or (item.op == "var" and not item.data.is_integer)
-        for item in subnodes([gap])
-    )

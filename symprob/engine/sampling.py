@@ -141,7 +141,8 @@ def _total_by_closure(sample: SampleInfo, source: Source) -> Node:
         member = as_member(as_variable(part, lambda target: measure(Request(targets=(target,)))))
     if member is None:
         raise NoClosedForm
-    return added([(member, sample.size)]).node(source.node) * scale + sample.size * shift
+    record("members added", sample=sample, summand=source.law.argument, member=member)
+    return added([(member, sample.size)]).node((source.node - sample.size * shift) / scale) * scale + sample.size * shift
 
 
 def _by_closure(sample: SampleInfo, statistics: list[Source]) -> Replacements:
@@ -158,7 +159,7 @@ def _of_normal_sample(sample: SampleInfo, statistics: list[Source]) -> Replaceme
     found = {}
     for source in statistics:
         if source.law.kind == "squares":
-            found[source] = Member(GAMMA, ((sample.size - 1) / 2, const(2))).node(source.node) * member.parameters[1] ** 2
+            found[source] = Member(GAMMA, ((sample.size - 1) / 2, const(2))).node(source.node / member.parameters[1] ** 2) * member.parameters[1] ** 2
         elif source.law.kind == "total" and source.law.argument is sample.typical:
             found[source] = _total_by_closure(sample, source)
         else:

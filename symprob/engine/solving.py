@@ -18,7 +18,7 @@ from symprob.calculus.form import Form, Singular, Symbol
 from symprob.calculus.intervals import Cell, value_of
 from symprob.calculus.pieces import Piece, agrees, condition, piecewise, tidied
 from symprob.calculus.transform import NoClosedForm
-from symprob.calculus.workspace import Step, calculate, setting, ws
+from symprob.calculus.workspace import Step, calculate, record, setting, ws
 from symprob.calculus.writing import write
 from symprob.engine.description import describe_failure, short
 from symprob.engine.given import Given
@@ -171,10 +171,13 @@ class _Run:
         def question() -> Any:
             if value_of(model.validator.exclusions):
                 return UndefinedError("the model does not allow these values of its symbols.")
+            record("case")
             try:
-                return compute()
+                answer = compute()
             except UndefinedError as error:
                 return error
+            record("answer", value=answer)
+            return answer
 
         try:
             answers = cases(question)

@@ -37,7 +37,7 @@ class ValueOf(sympy.Dummy):
 class Source:
     """A variable with a law of its own. A discrete one always takes whole values."""
 
-    __slots__ = ("_symbol", "definition", "is_integer", "law", "name", "node", "parents", "pinned", "serial")
+    __slots__ = ("_symbol", "definition", "depth", "is_integer", "law", "name", "node", "parents", "pinned", "serial")
 
     def __init__(self, name: str, is_integer: bool, law: Any = None, definition: Node | None = None) -> None:
         self.name, self.is_integer, self.definition = name, is_integer, definition
@@ -50,6 +50,7 @@ class Source:
     def define(self, law: Any) -> None:
         self.law = law
         self.parents: list[Source] = [] if law is None else [s for s in variables_of(law.inputs) if s is not self]
+        self.depth: int = 1 + max((parent.depth for parent in self.parents), default=0)
 
     @property
     def symbol(self) -> Symbol:

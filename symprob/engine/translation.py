@@ -48,7 +48,7 @@ class Expressions:
         self.validator = Validator()
         self.parameters: dict[sympy.Symbol, Node] = {}
         self.bound: dict[sympy.Symbol, Node] = {}  # the symbols of a density that is being read
-        self.labels: dict[Label, Node] = {}
+        self.labels: dict[Label, Node] = ws.cache("labels")
 
     def variable(self, variable: RandomVariable) -> Node:
         raise NotImplementedError

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from symprob.calculus.cases import cases
-from symprob.calculus.decisions import ANY, NEG, NIL, NONZERO, POS, WHOLE, Guard, settled, sign, wholeness
-from symprob.calculus.facts import reduced
+from symprob.calculus.decisions import ANY, NEG, NIL, NONZERO, POS, WHOLE, Guard, holds, settled, sign, wholeness
+from symprob.calculus.facts import is_linear, reduced
 from symprob.calculus.form import COMPLEX, ONE, PLUS_INFINITY, Form, symbols_in
 from symprob.calculus.identities import is_zero
 from symprob.calculus.limits import is_infinite
@@ -36,7 +36,7 @@ class Validator:
         self.exclusions: list[Term] = []  # values of the symbols that the model does not allow
         self.checked: set[object] = set()
 
-    def assume(self, form: Form, mask: int, problem: Callable[[], str], jumps: bool | None = None) -> None:
+    def assume(self, form: Form, mask: int, problem: Callable[[], str], jumps: bool | None = None, split: bool = True) -> None:
         """With `jumps`, a closed end of a real domain is left out, and listed as an edge."""
         form = settled(form)
         if mask == WHOLE and form.mask.bit_count() == 1 and (form - (x := symbols_in(form.mask)[0])).integer is not None:
@@ -48,9 +48,12 @@ class Validator:
                 self.edges.append(Edge(form, jumps))
             mask &= NONZERO
         guard = Guard(form, mask) if mask >= WHOLE or not form.mask else Guard(*reduced(form, mask))
-        if (facts := ws.facts.assume(guard)) is None:
+        if mask < WHOLE and not is_linear(guard.form) and split:
+            self.keep_where(cases(lambda: holds(*guard)), problem)
+        elif (facts := ws.facts.assume(guard)) is not None:
+            ws.facts = facts
+        else:
             raise ModelError(problem())
-        ws.facts = facts
 
     def require(self, value: Node, domain: Domain, what: str, jumps: bool = False) -> None:
         if (value, domain) in self.checked:
@@ -100,7 +103,7 @@ class Validator:
             raise ModelError(problem())
         for guard in good[0].guards:
             if all(guard in piece.guards for piece in good):
-                self.assume(*guard, problem)
+                self.assume(*guard, problem, split=False)
         self.exclusions += [Term(piece.guards, ONE) for piece in pieces if not piece.value and len(good) > 1]
 
     def require_real(self, items: Iterable[Node], given: Given, path: tuple[Node, ...] = ()) -> None:

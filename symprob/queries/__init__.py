@@ -22,9 +22,10 @@ from symprob.queries.moments import (
     pgf,
     skewness,
 )
+from symprob.queries.simulation import sample
 
 __all__ = [
     "Corr", "Cov", "E", "Law", "P", "Std", "Var", "cdf", "central_moment", "cf", "clt", "cross_entropy", "entropy",
     "independent", "kl", "kurtosis", "law", "median", "mgf", "mle", "mode", "moment", "mutual_information", "pdf",
-    "pgf", "pmf", "posterior", "quantile", "skewness",
+    "pgf", "pmf", "posterior", "quantile", "sample", "skewness",
 ]  # fmt: skip

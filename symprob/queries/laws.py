@@ -21,6 +21,7 @@ from symprob.model.numbers import exact
 from symprob.model.variable import RandomVariable
 from symprob.queries.distributions import cdf, cumulative_terms, density_terms, mass_terms, pdf, pmf
 from symprob.queries.locations import Spans, argument, as_set, shape_of
+from symprob.queries.simulation import sample
 
 
 class _Summary(NamedTuple):
@@ -109,6 +110,13 @@ class Law:
 
     def cdf(self, x: Any) -> sympy.Expr:
         return cdf(self.expression, x, **self.options)
+
+    def prior(self) -> "Law":
+        """The law of the same expression, given nothing."""
+        return Law(self.expression, {**self.options, "given": None})
+
+    def sample(self, size: int, seed: Any = None) -> Any:
+        return sample(self.expression, size, seed, **self.options)
 
     def __repr__(self) -> str:
         if self.record is None:

@@ -13,7 +13,7 @@ from symprob.calculus.limits import is_infinite
 from symprob.calculus.workspace import record
 from symprob.engine.description import describe, short
 from symprob.engine.given import Given
-from symprob.engine.means import mean
+from symprob.engine.means import existing_mean, mean, variance
 from symprob.engine.nodes import Node, function
 from symprob.engine.solving import Options, Query, solve
 from symprob.errors import UndefinedError
@@ -51,25 +51,10 @@ def E(X: Any, **options: Unpack[Options]) -> Any:
     return scalar("E", mean, [X], options)
 
 
-def _finite_mean(given: Given, item: Node, purpose: str) -> Form:
-    value = mean(given, item)
-    if is_infinite(value):
-        raise UndefinedError(f"the {purpose} does not exist, since the mean of {short(describe(item))} is infinite.")
-    return value
-
-
-def variance(given: Given, item: Node) -> Form:
-    first = _finite_mean(given, item, "variance")
-    second = mean(given, item**2)
-    value = second if is_infinite(second) else second - first**2
-    record("variance", node=item, first=first, second=second, value=value)
-    return value
-
-
 def covariance(given: Given, a: Node, b: Node) -> Form:
     if a is b:
         return variance(given, a)
-    first, second = (_finite_mean(given, item, "covariance") for item in (a, b))
+    first, second = (existing_mean(given, item, "covariance") for item in (a, b))
     mixed = mean(given, a * b)
     value = mixed if is_infinite(mixed) else mixed - first * second
     record("covariance", nodes=(a, b), means=(first, second), mixed=mixed, value=value)
@@ -84,7 +69,7 @@ def _spread(given: Given, item: Node, purpose: str) -> Form:
 
 
 def _central(given: Given, item: Node, order: Node) -> Form:
-    centre, n = _finite_mean(given, item, "central moment"), order.data.integer if order.op == "const" else None
+    centre, n = existing_mean(given, item, "central moment"), order.data.integer if order.op == "const" else None
     if n is not None and 0 < n <= 24 and centre.mask | (centre.rational is None):
         raw = [mean(given, item**r) for r in range(n + 1)] if not given.conditions or centre.rational is None else []
         if raw and not any(map(is_infinite, raw)):
