@@ -1,0 +1,106 @@
+"""Puts a problem to the engine, and sorts what comes back."""
+
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+
+import sympy
+
+import symprob
+from symprob.engine import measure
+
+from .problem import ARGUMENT, IMPORTS, Problem, Setting
+
+TIMEOUT = 2
+GRACE = 1
+QUERIES = ("P", "E", "Var", "Cov", "pdf", "pmf", "cdf", "quantile", "mgf", "entropy")
+INTERNAL_FAILURE = "cannot finish this query"
+
+_PUBLIC_NAMES: dict = {}
+exec(IMPORTS, _PUBLIC_NAMES)
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, so that no handler in sympy or the engine swallows it."""
+
+
+@contextmanager
+def processor_limit(seconds: float) -> Iterator[None]:
+    """Raise OutOfTime after this much processor time, which a busy machine does not use up."""
+
+    def interrupt(*_: object) -> None:
+        raise OutOfTime
+
+    previous = signal.signal(signal.SIGPROF, interrupt)
+    signal.setitimer(signal.ITIMER_PROF, seconds, 0.2)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, previous)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One way to put a problem: its source, and whether symbols stay free and shortcuts stay on."""
+
+    problem: Problem
+    call: str
+    symbolic: bool
+    plain: bool = False
+
+    def reproduction(self, setting: Setting, point: object = None) -> str:
+        lines = [IMPORTS, *self.problem.statements(setting, self.symbolic)]
+        if self.plain:
+            lines.append(
+                "from symprob.engine.measure import plain_elimination; m_ = plain_elimination(); m_.__enter__()"
+            )
+        values = dict(setting) if self.symbolic else {}
+        if point is not None:
+            values[ARGUMENT] = f"S('{point}')"
+        pairs = ", ".join(f"{name}: {value}" for name, value in values.items())
+        return "; ".join([*lines, f"print(({self.call}).subs({{{pairs}}}))" if pairs else f"print({self.call})"])
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The status is solved, open form, undefined, refused, crashed or overrun."""
+
+    status: str
+    result: sympy.Expr | None = None
+    message: str = ""
+
+
+def _timed(query, *arguments, **options):
+    # The allowance is in processor time, so that other work on the machine cannot cause an overrun.
+    with processor_limit(TIMEOUT + GRACE):
+        return query(*arguments, timeout=TIMEOUT, **options)
+
+
+def ask(attempt: Attempt, setting: Setting) -> Answer:
+    names = _PUBLIC_NAMES | {name: partial(_timed, getattr(symprob, name)) for name in QUERIES}
+    started = time.process_time()
+    try:
+        exec("\n".join(attempt.problem.statements(setting, attempt.symbolic)), names)
+        with measure.plain_elimination() if attempt.plain else nullcontext():
+            result = eval(attempt.call, names)
+    except OutOfTime:
+        return Answer("overrun", message=f"stopped after {time.process_time() - started:.1f} s")
+    except symprob.UndefinedError as error:
+        return Answer("undefined", message=_described(error))
+    except symprob.SymprobError as error:
+        if str(error).startswith(INTERNAL_FAILURE):
+            return Answer("crashed", message=_described(error.__cause__ or error))
+        return Answer("refused", message=_described(error))
+    except Exception as error:
+        return Answer("crashed", message=_described(error))
+    if not isinstance(result, sympy.Expr):
+        return Answer("crashed", message=f"the result is a {type(result).__name__}")
+    return Answer("open form" if result.has(sympy.Integral, sympy.Sum) else "solved", result)
+
+
+def _described(error: BaseException) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())[:200]

@@ -1,0 +1,89 @@
+"""Turns the engine's results into numbers, the way a user would, within a time limit."""
+
+import warnings
+from fractions import Fraction
+
+import numpy as np
+import sympy
+
+from .answers import OutOfTime, processor_limit
+from .oracle import Estimate
+from .problem import ARGUMENT, Setting
+
+EVALUATION_SECONDS = 0.25
+ARGUMENT_SYMBOL = sympy.Symbol(ARGUMENT, real=True)
+
+
+class NotANumber(Exception):
+    """Substituting numbers into a result did not give a number."""
+
+
+def substituted(result: sympy.Expr, setting: Setting, point: Fraction | float | None = None) -> sympy.Expr:
+    values = {sympy.Symbol(name): sympy.S(eval(value, {"S": sympy.S})) for name, value in setting.items()}
+    if point is not None:
+        values[ARGUMENT_SYMBOL] = sympy.Rational(point)
+    return result.subs(values)
+
+
+def number_at(result: sympy.Expr, setting: Setting, point: Fraction | float | None) -> complex | None:
+    """None if the time ran out."""
+    try:
+        with processor_limit(EVALUATION_SECONDS):
+            exact = substituted(result, setting, point)
+            value = exact.evalf(8 if exact.has(sympy.Integral, sympy.Sum) else 15)
+            if value in (sympy.oo, -sympy.oo):
+                return float(value)
+            return complex(value)
+    except OutOfTime:
+        return None
+    except Exception as error:
+        raise NotANumber(" ".join(f"{type(error).__name__}: {error}".split())[:120]) from error
+
+
+def masses_between(density: sympy.Expr, setting: Setting, cuts: list[float]) -> list[Estimate | None]:
+    """The integral of a closed-form density between each cut and the next; None where quadrature cannot tell."""
+    try:
+        with processor_limit(2 * EVALUATION_SECONDS), np.errstate(all="ignore"), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            density = substituted(density, setting)
+            function = sympy.lambdify(ARGUMENT_SYMBOL, density, ["scipy", "numpy"], docstring_limit=0)
+            corners = _corners(density)
+            return [
+                _integral(function, [low, *sorted(x for x in corners if low < x < high), high])
+                for low, high in zip(cuts, cuts[1:])
+            ]
+    # scipy lacks some of sympy's special functions, which says nothing against the density.
+    except (OutOfTime, NameError, TypeError, ValueError, NotImplementedError, ArithmeticError, KeyError):
+        return [None] * (len(cuts) - 1)
+
+
+def _corners(density: sympy.Expr) -> set[float]:
+    """The points where the density may jump or be infinite."""
+    sides = [side for relation in density.atoms(sympy.Rel) for side in relation.args]
+    return {-1.0, 0.0, 1.0} | {float(side) for side in sides if side.is_number and side.is_real}
+
+
+def _integral(function, ends: list[float]) -> Estimate | None:
+    """Double-exponential quadrature. Halving the nodes, and the outermost terms, measure the error."""
+    step = 1 / 16
+    times = np.arange(-48, 49) * step
+    growth, speed = np.exp(np.pi * np.sinh(times)), step * np.pi * np.cosh(times)
+    total = error = 0.0
+    for low, high in zip(ends, ends[1:]):
+        if np.isinf(low) or np.isinf(high):
+            nodes, weights = (high - growth if np.isinf(low) else low + growth), growth * speed
+        else:
+            nodes, weights = (
+                low + (high - low) * growth / (1 + growth),
+                (high - low) * speed * growth / (1 + growth) ** 2,
+            )
+        terms = np.real(function(nodes) * weights)
+        # Floats overflow or cancel far out, where a true density's terms have long since died away.
+        terms = terms[usable := np.flatnonzero(np.isfinite(terms))]
+        if usable.size < 30 or usable[-1] - usable[0] >= usable.size:
+            return None
+        total += terms.sum()
+        error += 4 * abs(terms[::2].sum() - terms[1::2].sum()) + 50 * (abs(terms[0]) + abs(terms[-1]))
+        if terms.min() < -1e-7:
+            error += np.abs(terms).max()
+    return Estimate(total, error + 1e-4) if error < 0.01 else None
