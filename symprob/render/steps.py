@@ -1,0 +1,45 @@
+"""What a derivation is made of: steps of prose, formulas, chains of equations and tables."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from sympy import S
+
+
+class Chain(NamedTuple):
+    """sides[0] signs[0] sides[1] ..., displayed. It is true wherever the condition holds."""
+
+    sides: tuple[Any, ...]
+    signs: tuple[str, ...]
+    where: Any = S.true
+
+
+class Grid(NamedTuple):
+    """A table of formulas. Its first row and its first column are headings."""
+
+    rows: tuple[tuple[Any, ...], ...]
+
+
+class Step(NamedTuple):
+    """Each part is prose, a `Chain`, a `Grid`, or else a formula in the line. `case` is a condition on the parameters."""
+
+    parts: tuple[Any, ...]
+    case: Any = S.true
+
+    @property
+    def chains(self) -> list[Chain]:
+        return [part for part in self.parts if isinstance(part, Chain)]
+
+
+def equal(*sides: Any, where: Any = S.true) -> Chain:
+    """These are all equal. A side that is None is left out."""
+    kept = tuple(side for side in sides if side is not None)
+    return Chain(kept, ("=",) * (len(kept) - 1), where)
+
+
+def in_words(items: Iterable[Any], last: str = " and ") -> list[Any]:
+    """Formulas with commas between them, as parts of a sentence."""
+    found = list(items)
+    if len(found) > 6:
+        return [found[0], ", ", found[1], ", ..., ", found[-1]]
+    return [part for i, item in enumerate(found) for part in ("" if not i else ", " if i < len(found) - 1 else last, item)]

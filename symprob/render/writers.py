@@ -1,0 +1,208 @@
+"""The steps of a derivation as text, LaTeX, Markdown or HTML."""
+
+import html
+import re
+import textwrap
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from sympy import S
+
+from symprob.render.escaping import escape_latex
+from symprob.render.formats import mathml
+from symprob.render.layout import PAGE_WIDTH, broken, width
+from symprob.render.plain import Plain
+from symprob.render.printer import Printer
+from symprob.render.steps import Chain, Grid, Step
+from symprob.render.tex import Tex
+
+TEXT_WIDTH = 100
+_NO_BREAK = "\0"  # stands for a space inside a formula while a sentence is wrapped
+
+
+def printed_sides(chain: Chain, printer: Printer) -> list[str]:
+    """The first side, then each later one with its sign. A side that reads like the one before it is dropped."""
+    texts = [printer(side) for side in chain.sides]
+    later = zip(chain.signs, texts[1:], texts)
+    return [texts[0], *(f"{printer.signs[sign]} {text}" for sign, text, before in later if text != before)]
+
+
+def chain_rows(chain: Chain, tex: Tex) -> list[tuple[str, str]]:
+    """The left and right parts of each line of an aligned display."""
+    first, *rest = printed_sides(chain, tex)
+    rest += [] if chain.where is S.true else [r"\qquad\text{for } " + tex(chain.where)]
+    line = " ".join([first, *rest])
+    if len(line) < PAGE_WIDTH or (lead := width(first)) + sum(widths := [width(side) for side in rest]) <= PAGE_WIDTH:
+        return [("", line)]
+    rows = [(first, "")]
+    if lead > PAGE_WIDTH / 2.5 or lead > 4 and lead + max(widths, default=0) > PAGE_WIDTH:
+        rows, lead = [("", line if not i else r"\qquad " + line) for i, line in enumerate(broken(first, PAGE_WIDTH))] + [("", "")], 1
+    used = 0.0
+    for side, size in zip(rest, widths):
+        # Only a short side shares a line with the one before it.
+        if used and (lead + used + size > PAGE_WIDTH or size > 12 and not side.startswith(r"\qquad")):
+            rows.append(("", ""))
+            used = 0
+        start, *more = [side] if lead + size <= PAGE_WIDTH else broken(side, PAGE_WIDTH - lead)
+        rows[-1] = rows[-1][0], f"{rows[-1][1]} {start}".strip()
+        rows += [("", r"\qquad " + line) for line in more]
+        used += PAGE_WIDTH if more else size
+    return [row for row in rows if any(row)]
+
+
+def _array(grid: Grid, tex: Tex) -> str:
+    head, *body = (" & ".join(map(tex, row)) for row in grid.rows)
+    columns = "c|" + "c" * (len(grid.rows[0]) - 1)
+    return rf"\begin{{array}}{{{columns}}} {head} \\ \hline " + r" \\[1ex] ".join(body) + r" \end{array}"
+
+
+class Writer:
+    """A subclass says how one sentence, one display and one list are written."""
+
+    def __init__(self) -> None:
+        self.tex = Tex(brief=True)
+
+    def document(self, question: Step, steps: Sequence[Step]) -> str:
+        blocks, number = [self.paragraph(self.blocks(question))], 1
+        for case, group in groupby(steps, key=lambda step: step.case):
+            members = [self.blocks(step) for step in group]
+            if case is not S.true:
+                blocks.append(self.paragraph([self.heading(self.sentence(["Case ", case, "."]))]))
+            elif number > 1:
+                blocks.append(self.paragraph([self.heading(self.sentence(["All cases together."]))]))
+            blocks.append(self.numbered(members, number))
+            number += len(members)
+        return "\n\n".join(blocks)
+
+    def blocks(self, step: Step) -> list[str]:
+        found = []
+        for displayed, parts in groupby(step.parts, key=lambda part: isinstance(part, Chain | Grid)):
+            found += map(self.display, parts) if displayed else [self.sentence(list(parts))]
+        return found
+
+    def sentence(self, parts: list[Any]) -> str:
+        return "".join(self.prose(part) if isinstance(part, str) else self.inline(part) for part in parts).strip()
+
+    def prose(self, words: str) -> str:
+        return words
+
+    def inline(self, formula: Any) -> str:
+        text = self.tex(formula)
+        lines = [text] if len(text) < 2 * PAGE_WIDTH else broken(text, PAGE_WIDTH)
+        return " ".join(f"${line.strip()}$" for line in lines)
+
+    def formula(self, part: Chain | Grid, environment: str = "aligned") -> str:
+        if isinstance(part, Grid):
+            return _array(part, self.tex)
+        rows = chain_rows(part, self.tex)
+        if len(rows) == 1:
+            return " ".join(rows[0]).strip()
+        return f"\\begin{{{environment}}}\n" + " \\\\\n".join(f"{left} &{right}" for left, right in rows) + f"\n\\end{{{environment}}}"
+
+    def display(self, part: Chain | Grid) -> str:
+        raise NotImplementedError
+
+    def heading(self, sentence: str) -> str:
+        return sentence
+
+    def paragraph(self, blocks: list[str]) -> str:
+        return "\n".join(blocks)
+
+    def numbered(self, steps: list[list[str]], start: int) -> str:
+        items = []
+        for number, blocks in enumerate(steps, start):
+            label = f"{number}. "
+            items.append(label + textwrap.indent(self.paragraph(blocks), " " * len(label)).lstrip())
+        return self.paragraph(items)
+
+
+class TextWriter(Writer):
+    def __init__(self) -> None:
+        self.plain = Plain(brief=True)
+
+    def inline(self, formula: Any) -> str:
+        text = self.plain(formula)
+        return text.replace(" ", _NO_BREAK) if len(text) < TEXT_WIDTH / 2 else text
+
+    def sentence(self, parts: list[Any]) -> str:
+        return "\n".join(_wrapped(super().sentence(parts), "")).replace(_NO_BREAK, " ")
+
+    def display(self, part: Chain | Grid) -> str:
+        if isinstance(part, Grid):
+            cells = [[self.plain(cell) for cell in row] for row in part.rows]
+            sizes = [max(map(len, column)) for column in zip(*cells)]
+            return "\n".join("    " + "   ".join(map(str.ljust, row, sizes)).rstrip() for row in cells)
+        first, *rest = printed_sides(part, self.plain)
+        where = "" if part.where is S.true else f"   for {self.plain(part.where)}"
+        lines = [" ".join([first, *rest]) + where]
+        if len(lines[0]) > TEXT_WIDTH - 8 and rest or any("; " in side and " for " in side for side in rest):
+            lead = len(first) + 1 if len(first) < TEXT_WIDTH / 3 else 2
+            lines = [" " * lead + line for side in rest for line in _case_lines(side)]
+            lines[0:1] = [first, lines[0]] if lead <= len(first) else [first + lines[0][len(first) :]]
+            lines[-1] += where
+        return "\n".join("    " + piece for line in lines for piece in _wrapped(line, " " * 8))
+
+
+def _case_lines(side: str) -> list[str]:
+    if " for " not in side or side.count("(", 0, side.index(" for ")) != side.count(")", 0, side.index(" for ")):
+        return [side]
+    rows = [re.split(r" (?=for |otherwise$)", row, maxsplit=1) for row in side[2:].split("; ")]
+    size = min(max(len(row[0]) for row in rows), TEXT_WIDTH // 2)
+    return [("  " if i else side[:2]) + "   ".join([row[0].ljust(size), *row[1:]]) for i, row in enumerate(rows)]
+
+
+def _wrapped(line: str, indent: str) -> list[str]:
+    if len(line) <= TEXT_WIDTH - 8:
+        return [line]
+    return textwrap.wrap(line, TEXT_WIDTH - 8, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+
+
+class LatexWriter(Writer):
+    def prose(self, words: str) -> str:
+        return escape_latex(words)
+
+    def display(self, part: Chain | Grid) -> str:
+        formula = self.formula(part, "align*")
+        return formula if formula.startswith(r"\begin{align*}") else rf"\[ {formula} \]"
+
+    def heading(self, sentence: str) -> str:
+        return rf"\textbf{{{sentence}}}"
+
+    def numbered(self, steps: list[list[str]], start: int) -> str:
+        counter = [rf"\setcounter{{enumi}}{{{start - 1}}}"] if start > 1 else []
+        return "\n".join([r"\begin{enumerate}", *counter, *(r"\item " + self.paragraph(blocks) for blocks in steps), r"\end{enumerate}"])
+
+
+class MarkdownWriter(Writer):
+    def prose(self, words: str) -> str:
+        return re.sub(r"[\\`*_<>&$\[\]]", r"\\\g<0>", words)
+
+    def display(self, part: Chain | Grid) -> str:
+        return f"$$\n{self.formula(part)}\n$$"
+
+    def heading(self, sentence: str) -> str:
+        return f"**{sentence}**"
+
+    def paragraph(self, blocks: list[str]) -> str:
+        return "\n\n".join(blocks)
+
+
+class HtmlWriter(Writer):
+    def prose(self, words: str) -> str:
+        return html.escape(words)
+
+    def inline(self, formula: Any) -> str:
+        return mathml(self.tex(formula))
+
+    def display(self, part: Chain | Grid) -> str:
+        return mathml(self.formula(part, "align*"), display=True)
+
+    def heading(self, sentence: str) -> str:
+        return f"<strong>{sentence}</strong>"
+
+    def paragraph(self, blocks: list[str]) -> str:
+        return "<p>" + "\n".join(blocks) + "</p>"
+
+    def numbered(self, steps: list[list[str]], start: int) -> str:
+        return "\n".join([f'<ol start="{start}">', *(f"<li>{self.paragraph(blocks)}</li>" for blocks in steps), "</ol>"])
