@@ -1,7 +1,7 @@
 """Judges the engine on one problem: against the oracle, and against the laws of probability."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
@@ -39,7 +39,7 @@ class Report:
     answer: Answer
     reproduction: str
     judged: bool = False
-    fault: Fault | None = field(default=None)
+    fault: Fault | None = None
 
     @property
     def status(self) -> str:
@@ -63,7 +63,7 @@ def _faults(first: Attempt, report: Report) -> Iterator[Fault]:
         numbers: Numbers = {}
         yield from _against_oracle(first, setting, report.answer, expected, numbers)
         report.judged |= bool(expected.undefined or expected.surely_defined and numbers or problem.divergence)
-        for law, attempt in _other_attempts(first, setting, numbers):
+        for law, attempt in _other_attempts(first, report.answer, setting, numbers):
             answer = ask(attempt, setting)
             yield from _failure(attempt, setting, answer)
             others: Numbers = {}
@@ -76,9 +76,11 @@ def _faults(first: Attempt, report: Report) -> Iterator[Fault]:
                     yield Fault("wrong", law, reproduction, _shown(numbers[point]), _shown(others[point]))
 
 
-def _other_attempts(first: Attempt, setting: Setting, numbers: Numbers) -> Iterator[tuple[str, Attempt]]:
+def _other_attempts(
+    first: Attempt, answer: Answer, setting: Setting, numbers: Numbers
+) -> Iterator[tuple[str, Attempt]]:
     problem = first.problem
-    if first.symbolic and setting is problem.settings[-1]:
+    if first.symbolic and setting is problem.settings[-1] and (numbers or answer.status != "open form"):
         yield "solve then substitute", Attempt(problem, problem.call, symbolic=False)
     if setting is problem.settings[0] and numbers:
         if problem.restatement:
@@ -118,15 +120,16 @@ def _against_oracle(
             return
         numbers[point] = number
         slack = AGREEMENT * abs(number) if answer.status == "open form" and np.isfinite(number) else 0
-        if estimate and not estimate.admits(number, slack):
+        excused = attempt.problem.may_diverge_unseen and not np.isfinite(number) and point != 0
+        if estimate and not excused and not estimate.admits(number, slack):
             yield wrong("oracle", estimate, _shown(number), point)
     for check, wanted, got, point in _broken_laws(attempt.problem.query, answer, setting, expected, numbers):
         yield wrong(check, wanted, got, point)
 
 
 def _may_be_undefined(attempt: Attempt, setting: Setting) -> bool:
-    """A symbolic query may be undefined for most values of its symbols, though not at an edge value."""
-    return attempt.symbolic and setting is not attempt.problem.settings[0]
+    # A symbolic query may be undefined for most values of its symbols, though not at an edge value.
+    return attempt.problem.may_diverge_unseen or attempt.symbolic and setting is not attempt.problem.settings[0]
 
 
 def _broken_laws(query: str, answer: Answer, setting: Setting, expected: Expected, numbers: Numbers) -> Iterator[tuple]:

@@ -30,7 +30,7 @@ def number_at(result: sympy.Expr, setting: Setting, point: Fraction | float | No
     try:
         with processor_limit(EVALUATION_SECONDS):
             exact = substituted(result, setting, point)
-            value = exact.evalf(8 if exact.has(sympy.Integral, sympy.Sum) else 15)
+            value = exact.evalf(8 if exact.has(sympy.Integral) else 15)
             if value in (sympy.oo, -sympy.oo):
                 return float(value)
             return complex(value)
@@ -43,8 +43,7 @@ def number_at(result: sympy.Expr, setting: Setting, point: Fraction | float | No
 def masses_between(density: sympy.Expr, setting: Setting, cuts: list[float]) -> list[Estimate | None]:
     """The integral of a closed-form density between each cut and the next; None where quadrature cannot tell."""
     try:
-        with processor_limit(2 * EVALUATION_SECONDS), np.errstate(all="ignore"), warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with processor_limit(2 * EVALUATION_SECONDS), warnings.catch_warnings(action="ignore"):
             density = substituted(density, setting)
             function = sympy.lambdify(ARGUMENT_SYMBOL, density, ["scipy", "numpy"], docstring_limit=0)
             corners = _corners(density)

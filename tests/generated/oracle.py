@@ -1,7 +1,8 @@
 """What the answer to a problem must be, as ranges wide enough that a right answer stays inside them."""
 
+import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 import numpy as np
@@ -22,14 +23,18 @@ class Estimate:
 
     value: float
     error: float = 0.0
+    is_lower_bound: bool = False
 
     def admits(self, number: complex, slack: float = 0.0) -> bool:
+        if self.is_lower_bound and number.real > self.value and abs(number.imag) <= slack:
+            return True
         if not np.isfinite(self.value):
             return bool(np.isnan(number)) if np.isnan(self.value) else number == self.value
         return abs(number - self.value) <= self.error + slack
 
     def __str__(self) -> str:
-        return f"{self.value:.8g}" + (f" +- {self.error:.2g}" if self.error > 1e-6 else "")
+        prefix = "at least " if self.is_lower_bound else ""
+        return f"{prefix}{self.value:.8g}" + (f" +- {self.error:.2g}" if self.error > 1e-6 else "")
 
 
 @dataclass
@@ -83,6 +88,14 @@ class Outcomes:
             return None
         return self._average(values, scale=max(total, 0.2))
 
+    def mean_or_bound(self, values: np.ndarray) -> Estimate | None:
+        """Where the mean may diverge, capping values of one sign still bounds it, which exposes a continued formula."""
+        estimate = self.mean(values)
+        if estimate or values.min() < 0:
+            return estimate
+        capped = self.mean(np.minimum(values, 20))
+        return capped and replace(capped, is_lower_bound=True)
+
     def _average(self, values: np.ndarray, scale: float) -> Estimate:
         average = float((self.weight * values).sum())
         if self.exact:
@@ -113,7 +126,7 @@ class Outcomes:
 def expected_of(problem: Problem, setting: Setting) -> Expected:
     if problem.divergence:
         return Expected({None: Estimate(float(problem.divergence.replace("oo", "inf")))})
-    with np.errstate(all="ignore"):
+    with warnings.catch_warnings(action="ignore"):
         model = interpret(problem, setting)
         world = model.world
         quantities = [np.asarray(model.value(argument), dtype=float) for argument in problem.arguments]
@@ -173,7 +186,7 @@ def _quantile(outcomes: Outcomes, values: np.ndarray, levels: np.ndarray) -> Exp
 
 def _mgf(outcomes: Outcomes, values: np.ndarray) -> Expected:
     points = Fraction(-1), Fraction(0), Fraction(1, 4), Fraction(1)
-    return Expected({point: outcomes.mean(np.exp(float(point) * values)) for point in points})
+    return Expected({point: outcomes.mean_or_bound(np.exp(float(point) * values)) for point in points})
 
 
 def _entropy(outcomes: Outcomes, _values: np.ndarray, log_density: np.ndarray | None = None) -> Expected:
@@ -187,7 +200,7 @@ def _entropy(outcomes: Outcomes, _values: np.ndarray, log_density: np.ndarray | 
 
 ANSWERS: dict[str, Callable[..., Expected]] = {
     "P": lambda outcomes, event: Expected({None: outcomes.probability(event)}),
-    "E": lambda outcomes, values: Expected({None: outcomes.mean(values)}),
+    "E": lambda outcomes, values: Expected({None: outcomes.mean_or_bound(values)}),
     "Var": lambda outcomes, values: Expected({None: outcomes.covariance(values, values)}),
     "Cov": lambda outcomes, first, second: Expected({None: outcomes.covariance(first, second)}),
     "cdf": _cdf,

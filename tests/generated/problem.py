@@ -33,6 +33,8 @@ class Problem:
     compare_with_plain_elimination: bool = False
     # "oo", "-oo" or "nan", where the tail of the family settles it: no finite sample can.
     divergence: str | None = None
+    # An exponential of a slowly decaying quantity can diverge far beyond any outcome that the oracle sees.
+    may_diverge_unseen: bool = False
 
     @property
     def call(self) -> str:

@@ -1,5 +1,6 @@
 """Random problems: a model, a query on it, perhaps a condition, and a law that the answer must obey."""
 
+import re
 from fractions import Fraction
 from random import Random
 
@@ -57,7 +58,26 @@ def random_problem(random: Random) -> Problem:
     text = " ".join([*arguments, given or "", restatement or ""])
     source = model.source_for(text)
     settings = _settings(random, " ".join([*source, text]))
-    return Problem(source, query, arguments, given, pin, settings, restatement, random.random() > 0.75)
+    return Problem(
+        source,
+        query,
+        arguments,
+        given,
+        pin,
+        settings,
+        restatement,
+        compare_with_plain_elimination=random.random() > 0.75,
+        may_diverge_unseen=_may_diverge_unseen(model, query, " ".join(arguments)),
+    )
+
+
+def _may_diverge_unseen(model: Model, query: str, quantity: str) -> bool:
+    exponentials = quantity.count("exp(") + quantity.count("2**(") + (query == "mgf")
+    if not exponentials or query not in ("E", "Var", "Cov", "mgf"):
+        return False
+    hierarchical = any(names_in(value) & set(model.families) - names_in(names) for names, value in model.statements)
+    nonlinear = exponentials > 1 or re.search(r"\)\*\*|[A-Z)][*/][A-Z(a-z]|1/\(|var", quantity)
+    return bool(hierarchical or nonlinear or any("heavy" in variable for variable in model.variables))
 
 
 def _settings(random: Random, source: str) -> tuple[Setting, ...]:
@@ -68,7 +88,9 @@ def _settings(random: Random, source: str) -> tuple[Setting, ...]:
 
 
 def _quantity(random: Random, model: Model, sizes: list[int]) -> Term:
-    quantity = expression(random, model.variables, random.choice(sizes))
+    # Deep expressions of several variables mostly end in a timeout, which tests little and costs much.
+    largest = 3 if len(model.variables) == 1 else 2 if random.random() < 0.6 else 1
+    quantity = expression(random, model.variables, min(random.choice(sizes), largest))
     return scaled(quantity, "c") if model.symbolic and random.random() > 0.88 else quantity
 
 

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 import numpy as np
 from scipy import special, stats
 
-BATCHES, BATCH_SIZE, DIMENSIONS = 16, 1024, 16
+BATCHES, BATCH_SIZE, DIMENSIONS = 16, 2048, 16
 POINTS = BATCHES * BATCH_SIZE
 MOST_OUTCOMES = 150_000
 # The first coordinates are crowded towards 0 and 1 by these powers, and weighted to match, so that tails are seen.
@@ -94,7 +94,7 @@ def _standard_values(family, shapes: tuple, dimension: int) -> np.ndarray:
     return values
 
 
-_remembered_standard_values = lru_cache(maxsize=600)(_standard_values)
+_remembered_standard_values = lru_cache(maxsize=400)(_standard_values)
 
 
 class World:
