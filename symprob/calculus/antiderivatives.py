@@ -7,6 +7,7 @@ from flint import fmpq
 from symprob.calculus.complexes import real_part, require_nonzero, vanishes
 from symprob.calculus.decisions import NIL, NONNEG, POS, decide, holds, surely
 from symprob.calculus.elementary import absolute, exp, log, power, sqrt
+from symprob.calculus.factoring import cancelled
 from symprob.calculus.form import COMPLEX, PI, ZERO, Form, Symbol, as_form, of_atom, product, raw_power, total
 from symprob.calculus.functions import (
     FUNCTIONS,
@@ -150,6 +151,18 @@ def _power_of_quadratic(kernel: Kernel, quadratic: list[Form], order: fmpq) -> F
     return result
 
 
+def power_of_inner_function(body: Form, x: Symbol) -> Form | None:
+    """The antiderivative of g(x)**s times g'(x), as in the density of an order statistic."""
+    if not any(a.head == "base" and a.args[0].plain is None and a.mask & x.bit for m in body.terms for a, _ in m):
+        return None
+    for base, exponent in body.factored()[1]:
+        if isinstance(exponent, Form) and not exponent.has(x) and base.plain is None and (slope := derivative(base, x)):
+            constant, factors = cancelled(body / slope * raw_power(base, -exponent)).factored()
+            if not any(raw_power(*factor).has(x) for factor in factors):
+                return constant * product(raw_power(*factor) for factor in factors) * raw_power(base, exponent + 1) / require_nonzero(exponent + 1)
+    return None
+
+
 def incomplete_beta(kernel: Kernel) -> Form:
     """The antiderivative of powers of two lines. It is the last resort, since others are more elementary."""
     x, lines = kernel.x, [coefficients(base, kernel.x, 1) for base in kernel.powers]
@@ -193,6 +206,8 @@ def by_parts(kernel: Kernel) -> tuple[Form, Form]:
             inner = of_atom(factor)
             return ratio * (log(absolute(inner)) if n == -1 else inner ** (n + 1) / (n + 1)), ZERO
     if min(kernel.functions.values()) < 0 or heads & {"sin", "cos", "gamma", "floor", "besselk", "besseli", "erfinv"}:
+        raise NoClosedForm
+    if any(factor.head == "betainc" and factor.args[-1].plain is None for factor in kernel.functions):
         raise NoClosedForm
     parts = antiderivative(replace(kernel, functions={})).summands()
     plain = total(part for part in parts if not view(part, x).functions)

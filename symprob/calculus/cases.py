@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from symprob.calculus.decisions import MASK_OF, NIL, WHOLE, Guard, Split, holds
+from symprob.calculus.elementary import NotReal
 from symprob.calculus.facts import Facts, is_linear, reduced
 from symprob.calculus.form import Form, Symbol, symbols_in
 from symprob.calculus.preimage import Outside, locate
@@ -43,8 +44,9 @@ def _branches(alternatives: Guards) -> Iterator[tuple[Guards, Facts]]:
     """Each alternative that is possible. A condition on one symbol becomes intervals of that symbol."""
     form, outer = alternatives[0].form, ws.facts
     intervals = None
-    if alternatives[0].mask < WHOLE and form.mask.bit_count() == 1 and not is_linear(form):
-        (x,) = symbols_in(form.mask)
+    subject = form.mask if form.mask.bit_count() == 1 else form.mask & ws.arguments
+    if alternatives[0].mask < WHOLE and len(symbols_in(subject)) == 1 and not is_linear(form):
+        (x,) = symbols_in(subject)
         if not coefficients(form, x, 1):
             intervals = _intervals(form, x)
     for guard in alternatives:
@@ -69,7 +71,7 @@ def signs_along(form: Form, x: Symbol, keep_points: bool) -> list[tuple[Guards, 
     def question() -> int:
         try:
             return MASK_OF[locate(form, x)]
-        except Outside:
+        except (Outside, NotReal):
             return 0
 
     with setting(solving=ws.solving | x.bit if keep_points else ws.solving):

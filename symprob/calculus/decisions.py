@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from symprob.calculus.form import Form, Operand, as_form, symbols_in
+from symprob.calculus.form import Atom, Form, Operand, as_form, symbols_in
 from symprob.calculus.numeric import floor_of_constant
 from symprob.calculus.ratio import Ratio
-from symprob.calculus.structure import by_dependence
+from symprob.calculus.structure import atoms_in, by_dependence, has_head
 from symprob.calculus.workspace import ws
 
 # A set of possible signs is a bit mask.
@@ -58,9 +58,20 @@ def settled(form: Form) -> Form:
     return ws.facts.settled(form)
 
 
+def _may_be_level(factor: Atom) -> bool:
+    """Whether a form with this atom could be zero on a whole interval without being zero everywhere."""
+    if factor.head in ("base", "log"):
+        return any(exponent != 1 for _, exponent in factor.args[0].factored()[1])  # such as sqrt(x**2)
+    if factor.head in ("asin", "atan"):
+        return has_head(factor.args[0], "sin", "cos")
+    return factor.head == "floor" or not isinstance(factor.head, str)
+
+
 def is_null(form: Form) -> bool:
     """Whether form = 0 pins a continuous symbol, and so has measure zero."""
     if not form.mask & ws.generic or form.mask & ws.solving:
+        return False
+    if form.plain is None and any(_may_be_level(factor) for factor in atoms_in(form) if factor.mask & ws.generic):
         return False
     if not form.mask & ~ws.generic:
         return True

@@ -9,7 +9,7 @@ from symprob.calculus.complexes import real_and_imaginary, real_part, require_no
 from symprob.calculus.decisions import POS, decide, holds
 from symprob.calculus.elementary import absolute, exp, power, sqrt
 from symprob.calculus.form import COMPLEX, HALF, ONE, PI, ZERO, Form, I, Symbol, as_form, product, raw_power, total
-from symprob.calculus.functions import asin, atan, besseli, besselj, besselk, beta, erfc, factorial, gamma, rising
+from symprob.calculus.functions import asin, atan, besseli, besselj, besselk, beta, betainc, erfc, factorial, gamma, rising
 from symprob.calculus.identities import is_zero
 from symprob.calculus.kernel import Kernel
 from symprob.calculus.structure import as_polynomial, coefficients
@@ -26,7 +26,9 @@ def _require_positive(form: Form) -> None:
 
 
 def definite_integral(kernel: Kernel, low: Form | None, high: Form | None) -> Form:
-    if kernel.functions:
+    if any(factor.head == "uppergamma" for factor in kernel.functions):
+        name, value = "beta", _gamma_race(kernel, low, high)
+    elif kernel.functions:
         name, value = "gaussian", _gaussian_with_error_functions(kernel, low, high)
     elif low is None and high is None:
         name, value = _over_the_line(kernel)
@@ -89,6 +91,20 @@ def _over_a_half_line(kernel: Kernel, distance: Form) -> tuple[str, Form]:
     _require_positive(order := order + lowest)
     moments = (c * rising(order, n - lowest) * rate ** (lowest - n) for n, c in weights.items())
     return "gamma", scale * gamma(order) * power(rate, -order) * total(moments)
+
+
+def _gamma_race(kernel: Kernel, low: Form | None, high: Form | None) -> Form:
+    """A gamma kernel times the tail of another, from zero: the chance that one gamma variable is below another."""
+    x, ((factor, n), *others) = kernel.x, kernel.functions.items()
+    rest, order = _take_power(kernel, x)
+    line, exponent = coefficients(factor.args[-1], x, 1), coefficients(kernel.exponent, x, 1)
+    if others or n != 1 or low != ZERO or high is not None or rest.powers or not line or line[0] or not exponent or factor.args[0].has(x):
+        raise NoClosedForm
+    b, rate, weights = factor.args[0], -exponent[1], kernel.in_powers_of(x)
+    for condition in (b, rate, line[1], order + 1 + min(weights)):
+        _require_positive(condition)
+    parts = ((c, order + 1 + i) for i, c in weights.items())
+    return rest.constant * total(c * gamma(a + b) * power(rate, -a) * betainc(a, b, rate / (rate + line[1])) for c, a in parts)
 
 
 def _between_roots(kernel: Kernel, low: Form, high: Form) -> tuple[str, Form]:

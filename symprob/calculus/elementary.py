@@ -3,6 +3,7 @@
 from flint import fmpq, fmpz
 
 from symprob.calculus.decisions import NONNEG, NONPOS, decide, sign, surely, wholeness
+from symprob.calculus.factoring import fully_factored
 from symprob.calculus.form import (
     COMPLEX,
     EXP,
@@ -41,6 +42,9 @@ def _prime_factors(value: fmpq) -> Factors:
 def _positive_factors(form: Form, whole_exponent: bool = False) -> Factors:
     """Factors that are each known not to be negative. Those of unknown sign stay together as one."""
     constant, factors = form.factored()
+    if any(len(base.terms) > 2 and base.mask for base, _ in factors):
+        constant, powers = fully_factored(form)
+        factors = [(base, e if e.integer is None else e.integer) for base, e in powers.items()]
     negative, found, unknown = constant < 0, _prime_factors(abs(constant)), []
     for base, exponent in factors:
         if not isinstance(exponent, int):
@@ -52,6 +56,9 @@ def _positive_factors(form: Form, whole_exponent: bool = False) -> Factors:
         elif not signs & ~NONPOS:
             found.append((-base, exponent))
             negative ^= exponent % 2 == 1
+        elif whole_exponent and negative and exponent % 2:
+            found.append((-base, exponent))
+            negative = False
         else:
             (found if whole_exponent else unknown).append((base, exponent))
     if not unknown:
@@ -79,7 +86,7 @@ def power(base: Operand, exponent: Operand) -> Form:
         if direction < 0:
             raise Singular("a negative power of zero")
         return ZERO if direction else ONE
-    if base.mask & COMPLEX and not wholeness(exponent):
+    if base.mask & COMPLEX and (len(base.terms) > 1 or not wholeness(exponent)):
         return raw_power(base, exponent)
     if any(factor.head == "log" and e == -1 for monomial in exponent.terms for factor, e in monomial):
         return exp(exponent * log(base))

@@ -4,7 +4,7 @@ from math import lcm
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from symprob.calculus.form import Atom, Factors, Form, as_form, number, product, symbols_in, term, total
+from symprob.calculus.form import ZERO, Atom, Factors, Form, as_form, number, product, raw_power, symbols_in, term, total
 from symprob.calculus.ratio import Ratio, from_poly
 from symprob.calculus.workspace import ws
 
@@ -25,7 +25,24 @@ def monomials(form: Form) -> list[tuple[Form, fmpq]]:
     return found
 
 
-def factor_fully(core: Form) -> tuple[fmpq, Factors]:
+def fully_factored(form: Form) -> tuple[fmpq, dict[Form, Form]]:
+    """As `factored`, with each sum factored too, so that all that can cancel does."""
+    constant, factors = form.factored()
+    powers: dict[Form, Form] = {}
+    for base, exponent in factors:
+        scale, pairs = _factor_sum(base) if len(base.terms) > 1 and isinstance(exponent, int) else (fmpq(1), [(base, 1)])
+        constant *= scale**exponent if isinstance(exponent, int) else 1
+        for part, n in pairs:
+            powers[part] = powers.get(part, ZERO) + as_form(exponent) * n
+    return constant, {base: exponent for base, exponent in powers.items() if exponent}
+
+
+def cancelled(form: Form) -> Form:
+    constant, powers = fully_factored(form)
+    return product(raw_power(*pair) for pair in powers.items()) * constant
+
+
+def _factor_sum(core: Form) -> tuple[fmpq, Factors]:
     """For a sum with polynomial coefficients, as `factored` leaves it."""
     symbols = symbols_in(core.mask)
     rows: list[tuple[fmpq, dict[tuple[Atom, Form] | int, fmpq]]] = []

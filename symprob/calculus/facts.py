@@ -228,7 +228,7 @@ def _solution(form: Form) -> tuple[Symbol, Form] | None:
     """A symbol that the equation form = 0 fixes, and its value. The newest real symbol is preferred."""
     if form.mask & ws.solving:
         return None
-    for x in sorted(symbols_in(form.mask), key=lambda s: (s.is_integer, -s.index)):
+    for x in sorted(symbols_in(form.mask), key=lambda s: (s.is_integer, not s.bit & ws.arguments, -s.index)):
         if (line := coefficients(form, x, 1)) and surely(line[1], NONZERO):
             return x, -line[0] / line[1]
     return None
@@ -283,7 +283,7 @@ def _function_sign(factor: Atom) -> int:
         return POS
     if head in ("sin", "cos"):
         angle = args[0] + PI / 2 if head == "cos" else args[0]
-        for half_turns in (0, 1, -1, 2, -2):
+        for half_turns in _likely_half_turns(angle):
             after, before = sign(angle - half_turns * PI), sign((half_turns + 1) * PI - angle)
             if not (after | before) & NEG:
                 return (after | before) if half_turns % 2 == 0 else flipped(after | before)
@@ -298,6 +298,16 @@ def _function_sign(factor: Atom) -> int:
     if head in ("integral", "sum"):
         return _open_form_sign(factor)
     return ANY
+
+
+def _likely_half_turns(angle: Form) -> tuple[int, ...]:
+    """Each n for which it is worth asking whether the angle lies between n*pi and (n + 1)*pi."""
+    for unit, half_turn in ((ONE, fmpq(355, 113)), (PI, fmpq(1))):
+        low, high = ws.facts.range(angle / unit)
+        if low is not None and high is not None:
+            middle = int(((low.value + high.value) / (2 * half_turn)).floor())
+            return (middle,) if high.value - low.value < half_turn * fmpq(11, 10) else ()
+    return (0, -1) if ws.proof_depth <= 1 else ()
 
 
 def _open_form_sign(factor: Atom) -> int:

@@ -7,6 +7,7 @@ powers, one exponential, and special functions. Nothing here depends on what is 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cmp_to_key
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpz
@@ -21,6 +22,7 @@ Operand = Any  # Form | int | fmpq
 
 # A larger power of a polynomial is kept as an atom, not multiplied out.
 MAX_EXPANDED_POWER = 120
+_COEFFICIENTS = (int, fmpq, fmpz, Ratio)
 MAX_TERMS = 200_000
 MAX_BITS = 30_000_000
 
@@ -143,7 +145,10 @@ class Form:
         return Form({monomial: -coefficient for monomial, coefficient in self.terms.items()})
 
     def __add__(self, other: Operand) -> Form:
-        other = as_form(other)
+        if not isinstance(other, Form):
+            if not isinstance(other, _COEFFICIENTS):
+                return NotImplemented
+            other = number(other)
         if not other.terms:
             return self
         terms = dict(self.terms)
@@ -163,7 +168,7 @@ class Form:
 
     def __mul__(self, other: Operand) -> Form:
         if not isinstance(other, Form):
-            return self.scaled(other)
+            return self.scaled(other) if isinstance(other, _COEFFICIENTS) else NotImplemented
         if self is ONE or other is ONE:
             return other if self is ONE else self
         terms: dict[Monomial, Coefficient] = {}
@@ -398,7 +403,9 @@ def _factor_term(form: Form) -> tuple[fmpq, Factors]:
 
 def _factor_sum(form: Form) -> tuple[fmpq, Factors]:
     outside: Factors = []
-    while len(form.terms) > 1 and (common := _common_powers(form)):
+    for _ in range(12):
+        if len(form.terms) <= 1 or not (common := _common_powers(form)):
+            break
         check_deadline()
         outside += [pair for factor, e in common.items() for pair in Form({((factor, e),): _UNIT}).factored()[1]]
         form = total(
@@ -423,7 +430,11 @@ def _common_powers(form: Form) -> dict[Atom, Exponent]:
     for factor, found in exponents.items():
         everywhere = len(found) == len(form.terms)
         if factor is EXP:
-            if everywhere:
+            if all(type(c) is not Ratio for c in form.terms.values()) and all(isinstance(e, Form) and e.mask & ~COMPLEX == e.mask > 0 for e in found):
+                # 1 + exp(x) and 1 + exp(-x) must have one spelling, so the greatest exponent is taken out.
+                greatest = max(found if everywhere else [*found, ZERO], key=cmp_to_key(lambda a, b: _leading_sign(a - b)))
+                common.update({factor: greatest} if greatest else {})
+            elif everywhere:
                 common[factor] = min(map(as_form, found), key=lambda e: (len(e.key), e.key))
             continue
         if all(isinstance(e, int) for e in found):
@@ -435,6 +446,19 @@ def _common_powers(form: Form) -> dict[Atom, Exponent]:
         elif (lowest := min(int(as_form(e).constant_part().floor()) for e in found)) < 0:
             common[factor] = lowest
     return common
+
+
+def _leading_sign(form: Form) -> int:
+    """The sign of one coefficient, chosen so that this orders forms."""
+    if not form:
+        return 0
+    c = form.terms[min(form.terms, key=lambda m: (not Form({m: form.terms[m]}).mask, _monomial_key(m)))]
+    return 1 if (c.num.leading_coefficient() if type(c) is Ratio else c) > 0 else -1
+
+
+def leads_with_minus(form: Form) -> bool:
+    """True for exactly one of f and -f, which gives odd and even functions one spelling."""
+    return _leading_sign(form) < 0
 
 
 def _content(form: Form) -> Coefficient:

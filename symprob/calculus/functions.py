@@ -18,6 +18,7 @@ from symprob.calculus.form import (
     Singular,
     as_form,
     atom,
+    leads_with_minus,
     number,
     of_atom,
     product,
@@ -25,7 +26,7 @@ from symprob.calculus.form import (
 )
 from symprob.calculus.numeric import floor_of_constant
 from symprob.calculus.ratio import Ratio, from_poly
-from symprob.calculus.structure import function_of, leads_with_minus
+from symprob.calculus.structure import function_of
 from symprob.calculus.workspace import check_size, ws
 
 MAX_FACTORIAL = 2_000_000
@@ -322,10 +323,6 @@ def ceiling(u: Form) -> Form:
     return -floor(-u)
 
 
-def _floor_slope(u: Form) -> Form:
-    return ZERO
-
-
 def _polylog_slope(s: Form, u: Form) -> Form:
     return polylog(s - 1, u) / u
 
@@ -353,5 +350,5 @@ FUNCTIONS: dict[Any, tuple[Callable[..., Form], Callable[..., Form] | None]] = {
     "besselj": (besselj, lambda n, u: (besselj(n - 1, u) - besselj(n + 1, u)) / 2),
     "lambertw": (lambertw, lambda b, u: lambertw(b, u) / (u * (1 + lambertw(b, u)))),
     "polylog": (polylog, _polylog_slope),
-    "floor": (floor, _floor_slope),
+    "floor": (floor, None),
 }

@@ -1,6 +1,7 @@
 """Identities between atoms that the normal form does not apply by itself."""
 
 from collections.abc import Callable, Iterator
+from itertools import combinations
 
 from symprob.calculus.elementary import power, sqrt
 from symprob.calculus.form import HALF, PI, Atom, Form, of_atom, product, term, total
@@ -67,6 +68,17 @@ def _pair_gammas(part: Form) -> Form:
             rest = term(c, [pair for pair in monomial if pair[0] not in (first, second)])
             return total(map(_pair_gammas, (rest * value**n).summands()))  # type: ignore[operator]
     return part
+
+
+def paired_roots(form: Form) -> Form:
+    """The form with (a + sqrt(b))**s * (a - sqrt(b))**s written as (a**2 - b)**s."""
+    parts = []
+    for monomial, c in form.terms.items():
+        sums = [(a, e) for a, e in monomial if a.head == "base" and len(a.args[0].terms) > 1 and isinstance(e, Form)]
+        pairs = [(p, q) for p, q in combinations(sums, 2) if p[1] == q[1] and (p[0].args[0] * q[0].args[0]).plain is not None]
+        part = Form({tuple(pair for pair in monomial if not pairs or pair not in pairs[0]): c})
+        parts.append(part * power(pairs[0][0][0].args[0] * pairs[0][1][0].args[0], pairs[0][0][1]) if pairs else part)
+    return total(parts)
 
 
 def without_squared(form: Form, head: str) -> Form:

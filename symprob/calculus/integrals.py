@@ -9,6 +9,7 @@ from symprob.calculus.antiderivatives import (
     by_parts,
     incomplete_beta,
     polynomial_antiderivative,
+    power_of_inner_function,
     without_radical_divisor,
 )
 from symprob.calculus.cases import supposing
@@ -16,11 +17,12 @@ from symprob.calculus.complexes import as_exponentials, real_part
 from symprob.calculus.decisions import NIL, NONZERO, POS, Split, decide, holds, settled, sign
 from symprob.calculus.definite import definite_integral
 from symprob.calculus.elementary import NotReal
+from symprob.calculus.factoring import cancelled
 from symprob.calculus.form import COMPLEX, ZERO, Form, Singular, Symbol, new_symbol, raw_power, release, total
-from symprob.calculus.identities import simplified
+from symprob.calculus.identities import paired_roots, simplified
 from symprob.calculus.kernel import Kernel, partial_fractions, view
 from symprob.calculus.limits import End, divergence, infinity, is_infinite, limit
-from symprob.calculus.structure import atoms_in, has_head
+from symprob.calculus.structure import atoms_in, coefficients, has_head
 from symprob.calculus.substitutions import candidates, inverse
 from symprob.calculus.transform import NoClosedForm, break_forms, derivative, refreshed, substitute
 from symprob.calculus.workspace import attempt, check_deadline, record, setting, ws
@@ -28,6 +30,10 @@ from symprob.calculus.workspace import attempt, check_deadline, record, setting,
 MAX_SUBSTITUTIONS = 3  # one inside another
 MAX_TRIES = 16  # substitutions for one integral
 MAX_REWRITES = 400
+
+
+class Turn(Split):
+    """A substitution turns inside the range. Cutting the range there may lead to a closed form, or may not."""
 
 
 @contextmanager
@@ -49,8 +55,7 @@ def integrate(body: Form, x: Symbol, low: Form | None, high: Form | None) -> For
         integral = Integral(x, low, high, [MAX_TRIES])
         body = integral.prepared(body)
         try:
-            with attempt():
-                return integral.of(body)
+            return integral.of(body)
         except NoClosedForm:
             if body.mask & COMPLEX or not (value := integral.divergent_value(body)):
                 raise
@@ -92,10 +97,18 @@ class Integral:
             body = simplified(body)
             with suppress(NoClosedForm), attempt():
                 return self._with_waves(body)
+        if (primitive := power_of_inner_function(body, self.x)) is not None:
+            return self._change(primitive)
         primitive, value, stuck = self._by_table(body)
         change = self._change(primitive)
         if not stuck:
             return change if is_infinite(change) else change + value
+        if not self.nesting and not body.mask & COMPLEX:
+            with suppress(NoClosedForm):
+                if infinite := self.divergent_value(body):
+                    return infinite
+                if (even := self._even_part(body)) is not None:
+                    return Integral(self.x, self.low, self.high, self.tries, 1).of(even)
         if not is_infinite(change):
             with suppress(NoClosedForm), attempt():
                 values = [self._by_other_means(kernel) for kernel in stuck]
@@ -104,6 +117,22 @@ class Integral:
         if len(stuck) == 1 and not primitive and not value:
             raise NoClosedForm
         return self._by_substitution(body)
+
+    def _even_part(self, body: Form) -> Form | None:
+        """The average of a convergent integrand and its mirror image, if that is simpler."""
+        x, low, high = self.x, self.low, self.high
+        if (low is None) != (high is None) or len(body.terms) > 8:
+            return None
+        quadratics = [coefficients(view(part, x).exponent, x, 2) for part in body.summands()]
+        centres = [-q[1] / (2 * q[2]) for q in quadratics if q] + [ZERO] if low is None else [(low + high) / 2]
+        for centre in dict.fromkeys(centres):
+            with suppress(Singular, NotReal):
+                even = cancelled(simplified(body + substitute(body, x, 2 * centre - x))) / 2
+                before, after = ({factor for factor in atoms_in(form) if factor.mask & x.bit} for form in (body, even))
+                if after < before or not even:
+                    record("symmetry", x=x, centre=centre, body=even)
+                    return even
+        return None
 
     def _change(self, primitive: Form) -> Form:
         if not primitive:
@@ -160,7 +189,7 @@ class Integral:
                 waiting = dict((Form(waiting) + rest).terms)
             except NoClosedForm:
                 stuck.append(kernel)
-        raise NoClosedForm
+        return ZERO, ZERO, [view(part, x) for part in body.summands()]
 
     def _definite(self, kernel: Kernel) -> Form:
         poles = kernel.poles()
@@ -190,14 +219,15 @@ class Integral:
     def _by_other_means(self, kernel: Kernel) -> Form:
         with suppress(NoClosedForm), attempt():
             return self._by_substitution(kernel.form())
-        if kernel.poles() and len(parts := partial_fractions(kernel)) > 1:
-            values = [self.of(part.form()) for part in parts]
+        if self.nesting <= MAX_SUBSTITUTIONS and kernel.poles() and len(parts := partial_fractions(kernel)) > 1:
+            values = [Integral(self.x, self.low, self.high, self.tries, self.nesting + 1).of(part.form()) for part in parts]
             if any(map(is_infinite, values)):
                 raise NoClosedForm
             return total(values)
         return self._change(incomplete_beta(kernel))
 
     def _by_substitution(self, body: Form) -> Form:
+        turn = None
         if self.nesting < MAX_SUBSTITUTIONS:
             for function in candidates(body, self.x):
                 if self.tries[0] <= 0:
@@ -209,11 +239,13 @@ class Integral:
                 except (NoClosedForm, Singular, NotReal):
                     continue
                 except Split as split:
-                    if not split.alternatives[0].form.has(u):
+                    if not split.alternatives[0].form.mask & (u.bit | self.x.bit):
                         raise
+                    if not split.alternatives[0].form.has(u):
+                        turn = turn or Turn(*split.alternatives)
                 finally:
                     release(u)
-        raise NoClosedForm
+        raise turn or NoClosedForm
 
     def _substituted(self, body: Form, function: Form, u: Symbol) -> Form:
         x = self.x
@@ -225,6 +257,6 @@ class Integral:
         inner = Integral(u, ends[0], ends[1], self.tries, self.nesting + 1)
         with between(u, *ends):
             back = inverse(function, u, x)
-            changed = inner.prepared(substitute(body, x, back) * derivative(back, u) * direction)
+            changed = inner.prepared(paired_roots(substitute(body, x, back) * derivative(back, u) * direction))
             record("substitution", x=x, u=u, function=function, body=changed, low=ends[0], high=ends[1])
             return inner.of(changed)

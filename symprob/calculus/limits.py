@@ -176,8 +176,8 @@ class Expansion:
                 e = as_form(e)
                 if base is E:
                     exponent += self.of(e)
-                elif base.rational == -1 and e.has(self.x):
-                    series = series.as_error()
+                elif e.has(self.x) and not base.has(self.x) and decide(base) < 0:
+                    series, exponent = series.as_error(), exponent + self.of(e * log(-base))
                 elif e.has(self.x) or self._is_large_gamma(base):
                     exponent += self.of(e) * self._logarithm(base)
                 else:

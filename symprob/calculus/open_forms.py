@@ -4,17 +4,19 @@ sympy's own quadrature misses a narrow peak far from zero, and leaves nested int
 each term's peak first, and cut the range around it.
 """
 
+import math
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import mpmath
 import sympy
-from mpmath import mp, mpf
+from mpmath import fp, mp, mpf
 
 Function = Callable[..., Any]
 _PRECISION_LOCK = threading.RLock()  # mpmath's precision is one setting for the whole process
-NESTED_BITS = 53  # the most that is asked of an integral inside another
+NESTED_BITS = 43  # the most that is asked of an integral inside another, which is then done in floats
 MAX_DIRECT_TERMS = 2_000_000
 
 
@@ -56,19 +58,41 @@ def compiled(expr: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Function:
             inner[part] = sympy.Dummy()
             walk.skip()
     parts = [(lambda *_, r=part: r._to_mpmath(mp.prec)) if isinstance(part, sympy.CRootOf) else compiled(part, symbols) for part in inner]
-    outer = sympy.lambdify([*symbols, *inner.values()], expr.xreplace(inner), [{"harmonic": _harmonic}, "mpmath"], dummify=True)
+    outer = sympy.lambdify([*symbols, *inner.values()], expr.xreplace(inner), [_OWN_FUNCTIONS, "mpmath"], dummify=True)
+    if mp.prec <= NESTED_BITS + 12 and all(hasattr(math, f.func.__name__) for f in expr.atoms(sympy.Function)):
+        outer = _in_floats(sympy.lambdify([*symbols, *inner.values()], expr.xreplace(inner), "math", dummify=True), outer)
     return (lambda *values: outer(*values, *(part(*values) for part in parts))) if parts else outer
+
+
+def _in_floats(quick: Function, careful: Function) -> Function:
+    """The quick function, except where floats overflow or underflow."""
+
+    def value(*args: Any) -> Any:
+        with suppress(OverflowError, ZeroDivisionError, ValueError, TypeError):
+            if 1e-250 < abs(found := quick(*map(float, args))) < 1e250:
+                return found
+        return careful(*map(mp.mpmathify, args))
+
+    return value
 
 
 def _harmonic(n: Any, order: int = 1) -> Any:
     return mp.harmonic(n) if order == 1 else mp.zeta(order) - mp.zeta(order, n + 1)
 
 
+def _gamma(u: Any) -> Any:
+    """Infinite at a pole, so that a term with it as a divisor is zero."""
+    return mp.inf if mp.isnpint(u) else mp.gamma(u)
+
+
+_OWN_FUNCTIONS = {"harmonic": _harmonic, "gamma": _gamma, "factorial": lambda n: _gamma(n + 1)}
+
+
 def _compiled_open_form(form: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Function:
     *inner_limits, (x, low, high) = form.limits
     body = form.func(form.function, *inner_limits) if inner_limits else form.function
     function, ends = compiled(body, (*symbols, x)), [compiled(end, symbols) for end in (low, high)]
-    peaked = [part for part in body.as_coeff_Mul()[1].atoms(sympy.exp) if x in part.free_symbols]
+    peaked = [part for part in body.as_coeff_Mul()[1].atoms(sympy.exp) if part.exp.is_polynomial(x) and sympy.degree(part.exp, x) == 2]
     guides = [compiled(part, (*symbols, x)) for part in peaked if not part.free_symbols - {*symbols, x}] if len(peaked) > 1 or body.has(sympy.Integral, sympy.Sum) else []
     method = _integral if isinstance(form, sympy.Integral) else _sum
 
@@ -134,6 +158,7 @@ def _integral(function: Function, guides: list[Function], low: mpf, high: mpf) -
         return -_integral(function, guides, high, low) if low > high else mpf(0)
     found = [_landmarks(guide, low, high, whole=False) for guide in guides]
     points, scale = sorted({low, high, *(t for marks, _ in found for t in marks)}), found[0][1] or 1
+    scale = float(scale) if mp.prec <= NESTED_BITS + 12 and 1e-200 < scale < 1e200 else scale
     cut = {-1: points[1], 1: points[-2]}
 
     def scaled(t: mpf) -> Any:
@@ -141,7 +166,7 @@ def _integral(function: Function, guides: list[Function], low: mpf, high: mpf) -
             value = function(t) / scale
         except (ZeroDivisionError, OverflowError, MemoryError):
             return 0
-        return value if mp.isfinite(value) else 0
+        return value if isinstance(value, float) or mp.isfinite(value) else 0
 
     # Beyond a mark where the function has died away there is nothing to add, and it may be costly to evaluate.
     for side, end in ((-1, low), (1, high)):
@@ -151,6 +176,11 @@ def _integral(function: Function, guides: list[Function], low: mpf, high: mpf) -
 
 
 def _piece(function: Function, a: mpf, b: mpf, at_end: bool, halvings: int) -> Any:
+    value, error = 0, 1
+    if mp.prec <= NESTED_BITS + 12:
+        value, error = fp.quad(lambda t: float(function(t)), [float(a), float(b)], error=True, maxdegree=6)
+    if error <= 2.0**-NESTED_BITS * max(1, abs(value)):
+        return value
     if at_end:
         value, error = _toward_end(function, a, b)
     else:

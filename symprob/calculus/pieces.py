@@ -33,7 +33,7 @@ from symprob.calculus.identities import is_zero
 from symprob.calculus.limits import End, is_infinite, limit
 from symprob.calculus.regions import joined
 from symprob.calculus.structure import atoms_in, coefficients
-from symprob.calculus.transform import NoClosedForm, refreshed
+from symprob.calculus.transform import NoClosedForm, break_forms, refreshed
 from symprob.calculus.workspace import check_deadline, setting, ws
 from symprob.calculus.writing import write
 
@@ -64,6 +64,10 @@ def minimal(guards: Guards) -> Guards | None:
     kept = joined(guards)
     if kept is None or assumed(ws.facts, in_order(kept)) is None:
         return None
+    if any(guard.form.mask & ws.integers for guard in kept):
+        with setting(facts=_facts(kept) or ws.facts):
+            if (point := _only_point(kept)) is not None and sum(g.form.mask == point.form.mask for g in kept) > 1:
+                kept = (point, *(guard for guard in kept if guard.form.mask != point.form.mask))
     for guard in in_order(kept)[::-1]:
         others = tuple(g for g in kept if g is not guard)
         # A guard with a root or logarithm in it means nothing without the simpler ones that make it real.
@@ -207,6 +211,16 @@ def closed(pieces: list[Piece], x: Symbol, close_ends: bool) -> list[Piece]:
     return found
 
 
+def _removable_points(piece: Piece, x: Symbol) -> list[Piece]:
+    """Where a density's formula is 0/0 inside its own piece, its limit there."""
+    found = []
+    for base in dict.fromkeys(break_forms(piece.value, x)) if isinstance(piece.value, Form) else ():
+        if coefficients(base, x, 1) and all(assumed(_facts(piece.guards), [Guard(base, side)]) for side in (NEG, POS)):
+            if not _is_smooth_across(piece.value, base):
+                found += _limit_piece(Piece((Guard(base, POS), *piece.guards), piece.value), 0, x)
+    return [point for point in found if not is_infinite(point.value)]
+
+
 def _limit_piece(piece: Piece, j: int, x: Symbol) -> list[Piece]:
     guard, facts = piece.guards[j], _facts(piece.guards)
     if facts is not None and (line := coefficients(guard.form, x, 1)):
@@ -222,7 +236,10 @@ def tidied(cells: list[Piece], arguments: Sequence[Symbol] = (), close_ends: boo
     pieces = [Piece(guards, value) for cell, value in cells if (guards := minimal(cell)) is not None]
     zero_is_default = bool(arguments) and all(piece.value is not None for piece in pieces)
     pieces = merge(pieces, lambda piece: piece.value is None or (zero_is_default and len(pieces) > 30 and piece.value == ZERO))
-    return closed(pieces, arguments[0], close_ends) if arguments and arguments[0].bit & ws.generic else pieces
+    if not arguments or not arguments[0].bit & ws.generic:
+        return pieces
+    points = [point for piece in pieces for point in _removable_points(piece, arguments[0])] if len(arguments) == 1 else []
+    return points + closed(pieces, arguments[0], close_ends)
 
 
 def condition(guard: Guard, arguments: Sequence[Symbol] = ()) -> sympy.Basic:
@@ -279,7 +296,8 @@ def piecewise(pieces: list[Piece], arguments: Sequence[Symbol] = (), spell: Call
         if not default:
             # Special values come first, and the general formula last.
             defined.sort(key=lambda p: (not any(g.mask == NIL and not any(map(g.form.has, arguments)) for g in p.guards), not arguments and isinstance(p.value, Form) and is_infinite(p.value)))
-            default = defined[-1:]
+            last = defined[-1]
+            default = [last, *(p for p in defined[:-1] if isinstance(last.value, Form) and p.value == last.value and (not arguments or is_infinite(p.value)))]
     listed = [piece for piece in defined if not any(piece is other for other in default)]
     rows: dict[Any, tuple[sympy.Basic, list[sympy.Basic]]] = {}
     earlier = ws.facts
@@ -298,4 +316,6 @@ def piecewise(pieces: list[Piece], arguments: Sequence[Symbol] = (), spell: Call
     pairs = [(value, sympy.Or(*conditions) if conditions[1:] else conditions[0]) for value, conditions in rows.values()]
     if default:
         pairs.append((_written(default[0], spell), sympy.true))
+        while len(pairs) > 1 and pairs[-2][0] == pairs[-1][0]:
+            del pairs[-2]
     return sympy.Piecewise(*pairs, evaluate=False)

@@ -15,6 +15,7 @@ from symprob.calculus.form import HALF, ONE, PI, ZERO, Atom, Form, Symbol, as_fo
 from symprob.calculus.functions import asin, atan, ceiling, cos, erfc, erfinv, floor, lambertw, sin, tan
 from symprob.calculus.identities import outer_atoms, without_squared
 from symprob.calculus.numeric import Root, precision, real_roots
+from symprob.calculus.proofs import MAX_DEPTH
 from symprob.calculus.structure import (
     Polynomial,
     as_polynomial,
@@ -24,7 +25,7 @@ from symprob.calculus.structure import (
     split_radical,
 )
 from symprob.calculus.transform import NoClosedForm
-from symprob.calculus.workspace import check_deadline, ws
+from symprob.calculus.workspace import check_deadline, setting, ws
 
 Compare = Callable[[Form], int]  # the sign of (some function of x) - value
 MAX_PEELS = 14
@@ -40,13 +41,16 @@ def locate(form: Form, x: Symbol, peels: int = 0) -> int:
     form = settled(form)
     if not form.has(x):
         return decide(form)
-    if (signs := possible_signs(form)) in SIGN_OF:
-        return SIGN_OF[signs]
     if peels > MAX_PEELS:
         raise NoClosedForm
-    result, factors = open_factors(form)
+    with setting(proof_depth=max(ws.proof_depth, 0 if form.plain is not None else MAX_DEPTH)):  # solving is quicker
+        result, factors = open_factors(form)
     for factor in sorted(factors, key=lambda f: (f.base.has(x), not f.divides)):
-        side = _locate_irreducible(factor.base, x, peels + 1) if factor.base.has(x) else decide(factor.base)
+        try:
+            side = _locate_irreducible(factor.base, x, peels + 1) if factor.base.has(x) else decide(factor.base)
+        except NoClosedForm:
+            if (side := SIGN_OF.get(possible_signs(factor.base))) is None:  # type: ignore[assignment]
+                raise
         if factor.divides and not side:
             raise Outside
         result *= side if factor.odd else abs(side)

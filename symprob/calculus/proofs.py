@@ -26,7 +26,7 @@ from symprob.calculus.form import ZERO, Form, Singular, Symbol, number, symbols_
 from symprob.calculus.identities import is_zero
 from symprob.calculus.numeric import precision, real_roots
 from symprob.calculus.structure import as_polynomial, coefficients, has_head, split_radical
-from symprob.calculus.transform import NoClosedForm, break_forms, derivative, is_piecewise_smooth, substitute
+from symprob.calculus.transform import NoClosedForm, break_forms, derivative, domain_forms, is_piecewise_smooth, substitute
 from symprob.calculus.workspace import check_deadline, setting, ws
 
 MAX_DEPTH = 4
@@ -71,7 +71,7 @@ def _proofs(form: Form) -> Iterator[Callable[[], int]]:
         yield lambda: NIL if is_zero(form) else ANY
         yield lambda: _by_squaring(form)
         yield lambda: _by_logarithms(form)
-    for x in symbols:
+    for x in symbols if ws.proof_depth < 3 or not has_head(form, "sin", "cos") else ():
         yield lambda: _by_shape(form, x)
 
 
@@ -200,6 +200,6 @@ def _slope_sign(form: Form, slope: Form, x: Symbol, bounds: list[Bound]) -> int:
     kept = [guard for guard in ws.facts.guards.values() if not guard.form.has(x)] + [b.guard for b in bounds]
     path = ws.facts if set(ws.facts.guards.values()) <= set(kept) else ws.facts.only(kept)
     with setting(facts=path, integers=ws.integers & ~x.bit):
-        if any(sign(base) & NONZERO == NONZERO for base in break_forms(form, x)):
+        if any(sign(base) & NONZERO == NONZERO for base in (*break_forms(form, x), *domain_forms(form, x))):
             return ANY
         return sign(slope)

@@ -27,13 +27,14 @@ from symprob.calculus.decisions import (
     wholeness,
 )
 from symprob.calculus.elementary import NotReal, power, sqrt
+from symprob.calculus.factoring import cancelled
 from symprob.calculus.fallback import without_closed_form
-from symprob.calculus.form import ONE, PLUS_INFINITY, ZERO, Form, Singular, Symbol, marker, symbols_in, total
+from symprob.calculus.form import MINUS_INFINITY, ONE, PLUS_INFINITY, ZERO, Form, Singular, Symbol, marker, symbols_in, total
 from symprob.calculus.functions import floor
 from symprob.calculus.identities import outer_atoms, simplified
-from symprob.calculus.integrals import integrate
+from symprob.calculus.integrals import Turn, integrate
 from symprob.calculus.limits import is_infinite
-from symprob.calculus.structure import coefficients, split_sum
+from symprob.calculus.structure import by_power_of, coefficients, split_sum
 from symprob.calculus.sums import ALWAYS_LISTED, summation
 from symprob.calculus.transform import NoClosedForm, derivative, substitute
 from symprob.calculus.workspace import attempt, record, setting, ws
@@ -146,13 +147,13 @@ def put(term: Term, x: Symbol, value: Form) -> list[Term]:
                 ws.cache("edges met")[x.index] = True
             if not holds(form, guard.mask):
                 return None
-        deltas = tuple(settled(substitute(delta, x, place)) for delta in term.deltas)
+        deltas = tuple(substitute(delta, x, value) for delta in term.deltas)
         try:
             return settled(substitute(term.body, x, place)), deltas
         except Singular:
             if x.is_integer:
                 raise
-            return PLUS_INFINITY, deltas  # a density at its pole
+            return PLUS_INFINITY * _width(term.body), deltas  # a density at its pole
 
     if (facts := assumed(ws.facts, in_order(fixed))) is None:
         return []
@@ -168,7 +169,7 @@ def resolve_delta(term: Term, x: Symbol) -> list[Term]:
     with setting(solving=ws.solving | x.bit):
         if (line := coefficients(delta, x, 1)) and line[1].rational is not None:
             cells = [(Guard(delta, NIL),)]
-        elif (facts := assumed(ws.facts, in_order(term.guards))) is None:
+        elif (facts := assumed(ws.facts, in_order(g for g in term.guards if g.mask != NIL or not g.form.mask & term.variables & ~ws.integers))) is None:
             return []
         else:
             with setting(facts=facts):
@@ -202,7 +203,11 @@ def _stretched(term: Term, delta: Form, x: Symbol, root: Form) -> list[Term]:
                 slope = simplified(derivative(settled(root), y) / line[1])
                 break
         else:
-            if not (slope := simplified(settled(substitute(derivative(delta, x), x, root)))):
+            try:
+                slope = simplified(settled(substitute(derivative(delta, x), x, root)))
+            except Singular:
+                return ZERO  # the function is vertical there
+            if not slope:
                 return PLUS_INFINITY
             slope = 1 / slope
         if possible_signs(slope) & NONZERO == NONZERO and any(f.plain is None for f, _ in slope.factored()[1] if f.mask):
@@ -216,7 +221,7 @@ def _stretched(term: Term, delta: Form, x: Symbol, root: Form) -> list[Term]:
             found = cases(jacobian)
         except Singular:
             raise Unsolved(delta, x) from None
-    return [term._replace(guards=term.guards + more, body=term.body * size * EPSILON) for more, size in found]
+    return [term._replace(guards=term.guards + more, body=term.body * size * EPSILON) for more, size in found if size]
 
 
 def eliminate(term: Term, x: Symbol, allow_open: bool = False) -> list[Term]:
@@ -366,10 +371,52 @@ def _greatest(values: list[Form]) -> Form | None:
     return best
 
 
+def _width(body: Form) -> Form:
+    return EPSILON ** min(by_power_of(body, EPSILON.atom))  # type: ignore[arg-type,type-var,operator]
+
+
 def _total(body: Form, x: Symbol, low: Form | None, high: Form | None, allow_open: bool) -> Form:
+    """Each power of the observed width is totalled apart, since an infinite total must keep its order."""
+    orders = by_power_of(body, EPSILON.atom)  # type: ignore[arg-type]
+    return total(_plain_total(part, x, low, high, allow_open) * EPSILON**n for n, part in orders.items())  # type: ignore[operator]
+
+
+def _shortened(value: Form) -> Form:
+    """Cancel what can be, where sums divide: the normal form does not see it."""
+    divisors = [a for m in value.terms for a, e in m if a.head == "base" and len(a.args[0].terms) > 1 and a.mask]
+    if divisors and 1 < len(value.terms) < 30 and not is_infinite(value):
+        return min(value, cancelled(value), key=lambda form: len(form.terms))
+    return value
+
+
+def _plain_total(body: Form, x: Symbol, low: Form | None, high: Form | None, allow_open: bool) -> Form:
     if is_infinite(body):  # only its sign matters now, and all that multiplies it is positive
-        infinite = (Form({tuple(p for p in m if not p[0].args and p[0].head != "exp"): ONE.rational}) for m in body.terms)
-        return total(part for part in infinite if is_infinite(part))
-    with suppress(NoClosedForm) if allow_open else attempt(), attempt():
-        return (summation if x.is_integer else integrate)(body, x, low, high)
+        return total(side for side in (PLUS_INFINITY, MINUS_INFINITY) if 1 in by_power_of(body, side.atom))  # type: ignore[arg-type]
+    failures, key = ws.cache("no closed form"), (body, x, low, high)
+
+    def closed() -> Form:
+        try:
+            with attempt():
+                return (summation if x.is_integer else integrate)(_shortened(body), x, low, high)
+        except Split as split:
+            if allow_open and split.alternatives[0].form.has(x) and (isinstance(split, Turn) or ws.facts is not facts):
+                raise NoClosedForm from None
+            raise
+
+    facts = ws.facts
+    try:
+        if failures.get(key) == facts.guards:
+            raise NoClosedForm
+        return _shortened(closed())
+    except NoClosedForm:
+        failures[key] = facts.guards
+        if not allow_open:
+            raise
+    except Split as split:
+        # Special values are not worth cases of their own if the general one has no closed form.
+        if not allow_open or split.alternatives[0].form.has(x) or not ws.cache("known finite").get(True):
+            raise
+        with suppress(NoClosedForm), setting(steps=None):
+            cases(closed)
+            raise
     return without_closed_form(body, x, low, high)

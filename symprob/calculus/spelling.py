@@ -5,7 +5,7 @@ from itertools import combinations
 from flint import fmpq
 
 from symprob.calculus.decisions import wholeness
-from symprob.calculus.form import ONE, ZERO, E, Form, atom, of_atom, symbols_in
+from symprob.calculus.form import COMPLEX, ZERO, E, Form, atom, of_atom, symbols_in
 from symprob.calculus.functions import factorial
 from symprob.calculus.structure import function_of
 from symprob.calculus.workspace import ws
@@ -50,7 +50,8 @@ def combine_factorials(constant: fmpq, powers: Powers) -> tuple[fmpq, Powers]:
             others[binomial] = others.get(binomial, ZERO) + 1
     for u, n in counts.items():
         whole = wholeness(u) and u.constant_part() >= 1
-        others[_named("factorial", u - 1) if whole else _named("gamma", u)] = ONE * n
+        base = _named("factorial", u - 1) if whole else _named("gamma", u)
+        others[base] = others.get(base, ZERO) + n
     return constant, [(base, exponent) for base, exponent in others.items() if exponent]
 
 
@@ -75,12 +76,19 @@ def combine_powers(powers: Powers) -> Powers:
     """One power for bases that share a symbolic exponent: (5/6)**k, (lam*p)**k, (t/s)**c."""
     found: Powers = []
     for base, exponent in sorted(powers, key=lambda pair: pair[1].key.startswith(("(-", "-"))):
-        for i, (other, shared) in enumerate(found if exponent.mask and base is not E else ()):
-            ratio = None if other is E or not shared.mask else (exponent / shared).rational
+        is_root = base.mask and base.plain is not None and exponent.rational is not None and exponent.integer is None
+        for i, (other, shared) in enumerate(found if (exponent.mask or is_root) and base is not E else ()):
+            if is_root and shared == exponent and other.mask and other.plain is not None:
+                found[i] = other * base, shared
+                break
+            ratio = None if other is E or not shared.mask or is_root else (exponent / shared).rational
             if ratio is None:
                 continue
             if base.rational is not None and other.rational is not None and (ratio.q == 1 or other.rational > 0):
                 found[i] = other ** int(ratio.q) * base ** int(ratio.p), shared / ratio.q
+                break
+            if ratio == 1 and (base.mask | other.mask) & COMPLEX and (wholeness(exponent) or _is_declared_positive(base) or _is_declared_positive(other)):
+                found[i] = other * base, shared
                 break
             if base.plain is not None and other.plain is not None and (ratio == 1 or (ratio == -1 and (base.rational is not None or _is_declared_positive(base)))):
                 found[i] = other * base ** int(ratio.p), shared

@@ -130,12 +130,3 @@ def function_of(form: Form, head: str) -> Form | None:
     """u, if the form is exactly head(u)."""
     factor = form.atom
     return factor.args[-1] if factor is not None and factor.head == head else None
-
-
-def leads_with_minus(form: Form) -> bool:
-    """True for exactly one of f and -f, which gives odd and even functions one spelling."""
-    if not form:
-        return False
-    lead = min(form.summands(), key=lambda s: (not s.mask, Form(dict.fromkeys(s.terms, fmpq(1))).key))
-    (c,) = lead.terms.values()
-    return bool((c.num.leading_coefficient() if type(c) is Ratio else c) < 0)

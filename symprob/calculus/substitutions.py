@@ -29,7 +29,9 @@ def _candidates(kernel: Kernel) -> Iterator[Form]:
         for function, other, head in ((sin(angle), cos(angle), "cos"), (cos(angle), sin(angle), "sin")):
             if not has_head(without_squared(kernel.form() / other, head), head):
                 yield function
-        yield from (tan(angle / 2), sin(angle), cos(angle))
+        if not kernel.growths:
+            yield tan(angle / 2)
+        yield from (cos(angle), sin(angle)) if has_head(kernel.exponent, "cos") else (sin(angle), cos(angle))
     rates = [e for inner in inners for m in inner.terms for a, e in m if a is EXP and as_form(e).has(x)]
     if lines := [line[1] for rate in rates if (line := coefficients(as_form(rate), x, 1))]:
         ratios = [(slope / lines[0]).rational for slope in lines]

@@ -73,6 +73,8 @@ def _closed(body: Form, k: Symbol, low: Form, high: Form | None, count: int | No
     waiting = [view(part, k) for part in body.summands()] if body else []
     while waiting:
         kernel = waiting.pop()
+        if high is None and kernel.growths and not kernel.functions and not (z := kernel.ratio()).mask & COMPLEX:
+            decide(z - 1)  # the side decides convergence, so it is asked before whether they are equal
         if count is not None and (kernel.functions or kernel.powers):
             values.append(numeric_sum(hypergeometric(kernel), low, count))
         elif any(factor.head != "gamma" for factor in kernel.functions):

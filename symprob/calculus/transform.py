@@ -1,6 +1,7 @@
 """Substitution and differentiation."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from flint import fmpq
 
@@ -31,6 +32,15 @@ from symprob.calculus.structure import atoms_in, evaluate_polynomial, mentions
 from symprob.calculus.workspace import ws
 
 OPEN_HEADS = ("integral", "sum")  # their arguments are the body, the bound symbol, and the two limits
+
+
+_DOMAINS: dict[Any, Callable[[Form], tuple[Form, ...]]] = {
+    "lambertw": lambda u: (u + exp(-1), u),
+    "betainc": lambda u: (u, 1 - u),
+    "polylog": lambda u: (1 - u,),
+    **dict.fromkeys(("asin", "erfinv"), lambda u: (1 + u, 1 - u)),
+    **dict.fromkeys(("gamma", "polygamma", "uppergamma", "besseli"), lambda u: (u,)),
+}
 
 
 class NoClosedForm(Exception):
@@ -85,6 +95,8 @@ def _substitute_function(factor: Atom, exponent: int, x: Symbol, value: Form) ->
         return ZERO
     if factor.head in FUNCTIONS:
         return FUNCTIONS[factor.head][0](*args) ** exponent
+    if factor.head == "sum" and (last := (args[3] - args[2]).integer) is not None and 0 <= last < 12:
+        return total(substitute(args[0], args[1], args[2] + i) for i in range(last + 1)) ** exponent  # type: ignore[arg-type]
     return of_atom(atom(factor.head, *args, bound=args[1].mask if factor.head in OPEN_HEADS else 0)) ** exponent
 
 
@@ -175,6 +187,13 @@ def break_forms(form: Form, x: Symbol) -> Iterator[Form]:
                 yield from (base for base, _ in factor.args[-1].factored()[1] if base.has(x) and base is not E)
             if factor.head != "base" and exponent < 0:  # type: ignore[operator]
                 yield of_atom(factor)
+
+
+def domain_forms(form: Form, x: Symbol) -> Iterator[Form]:
+    """Forms in x that keep their signs wherever the special functions of this one are real and smooth."""
+    for factor in atoms_in(form):
+        if factor.mask & x.bit and factor.head in _DOMAINS:
+            yield from _DOMAINS[factor.head](factor.args[-1])
 
 
 def is_piecewise_smooth(form: Form, x: Symbol) -> bool:

@@ -48,6 +48,7 @@ class Workspace(threading.local):
         self.spare: dict[bool, list[Any]] = {False: [], True: []}
         self.integers = 0  # these three are bit masks of symbols
         self.generic = 0  # continuous: a case that pins one of them has measure zero
+        self.arguments = 0  # conditions are solved for these where they can be
         self.solving = 0  # being solved for, so its equality cases are kept
         self.atoms: dict[Any, Any] = {}
         self.caches: dict[str, dict[Any, Any]] = {}

@@ -12,14 +12,14 @@ from flint import fmpq
 
 from symprob.calculus import open_forms
 from symprob.calculus.decisions import NEG, sign, wholeness
-from symprob.calculus.factoring import factor_fully, monomials
-from symprob.calculus.form import EULER, PI, ZERO, Atom, E, Form, as_form, atom, number, of_atom, product
+from symprob.calculus.elementary import sqrt
+from symprob.calculus.factoring import fully_factored, monomials
+from symprob.calculus.form import EULER, PI, ZERO, Atom, E, Form, as_form, atom, leads_with_minus, number, of_atom, product
 from symprob.calculus.functions import factorial, gamma, zeta
 from symprob.calculus.identities import replace_atoms, simplified
 from symprob.calculus.numeric import Root, enclosure
 from symprob.calculus.ratio import Ratio
 from symprob.calculus.spelling import Powers, combine_factorials, combine_powers, combine_tangents
-from symprob.calculus.structure import leads_with_minus
 from symprob.calculus.workspace import check_deadline, ws
 
 MAX_TIDIED_TERMS = 60
@@ -110,13 +110,8 @@ class Writer:
         sums = [(base, e) for base, e in factors if len(base.terms) > 1 and isinstance(e, int)]
         if not self.tidy or not (len(sums) > 1 or any(len(base.terms) > 2 for base, _ in sums)):
             return plain
-        powers: dict[Form, Form] = {}
-        for base, exponent in factors:
-            scale, pairs = factor_fully(base) if (base, exponent) in sums else (fmpq(1), [(base, 1)])
-            constant *= scale**exponent if isinstance(exponent, int) else 1
-            for part, n in pairs:
-                powers[part] = powers.get(part, ZERO) + as_form(exponent) * n
-        return min(plain, self._product(constant, [pair for pair in powers.items() if pair[1]]), key=lambda s: s.size)
+        constant, powers = fully_factored(form)
+        return min(plain, self._product(constant, list(powers.items())), key=lambda sketch: sketch.size)
 
     def _product(self, constant: fmpq, powers: Powers) -> Sketch:
         if not constant:
@@ -199,11 +194,17 @@ def _harmonic(order: Form, u: Form) -> Form | None:
     return (_named("harmonic", u - 1, order + 1) - zeta(order + 1)) * factorial(n) * (-1) ** n
 
 
+def _as_arcsine(u: Form) -> Form | None:
+    sine = u / sqrt(1 + u**2) if u.plain is None and u.mask and (u**2).plain is not None else None
+    return _named("asin", sine) if sine is not None and sine.plain is not None else None
+
+
 # Other functions in which an atom can be written, where that is shorter.
 _RESPELLINGS: list[tuple[str, Callable[..., Form | None]]] = [
     ("erfc", lambda u: None if _is_far_tail(u) else 1 - _named("erf", u)),
     ("erfc", lambda u: 2 - _named("erfc", -u) if u.mask else None),
     ("asin", lambda u: PI / 2 - _named("acos", u)),
+    ("atan", _as_arcsine),
     ("polygamma", _harmonic),
     ("uppergamma", lambda s, u: gamma(s) - _named("lowergamma", s, u)),
     ("floor", lambda u: -_named("ceiling", -u) if leads_with_minus(u) else None),
@@ -216,7 +217,7 @@ def _variants(form: Form) -> list[Form]:
     if heads & {"gamma", "polygamma", "uppergamma", "sin", "cos"}:
         found.insert(0, simplified(form))
     for head, respell in _RESPELLINGS:
-        if head in heads and (len(form.terms) > 1 or head in ("floor", "polygamma")):
+        if head in heads and (len(form.terms) > 1 or head in ("floor", "polygamma", "atan")):
             changed = replace_atoms(found[0], lambda a, n: v**n if a.head == head and n > 0 and (v := respell(*a.args)) is not None else None)
             found.insert(len(found) if head != "floor" else 0, changed)
     return list(dict.fromkeys(found))

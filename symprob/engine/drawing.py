@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import reduce
 from typing import Any
 
@@ -9,10 +10,10 @@ import sympy
 
 from symprob.calculus.cases import cases
 from symprob.calculus.decisions import NEG, NIL, POS
-from symprob.calculus.form import Form, as_form
+from symprob.calculus.form import ZERO, Form, as_form
 from symprob.calculus.open_forms import compiled
 from symprob.calculus.pieces import Piece, piecewise, tidied
-from symprob.calculus.intervals import partition
+from symprob.calculus.intervals import Cell, partition
 from symprob.calculus.workspace import check_deadline, setting, ws
 from symprob.calculus.writing import write
 from symprob.engine.finite import row_of
@@ -21,7 +22,7 @@ from symprob.engine.lowering import Target, observes_density, supports_of
 from symprob.engine.nodes import Node, is_whole, relation
 from symprob.engine.sampling import without_statistics
 from symprob.engine.sources import NamedLaw, RowsLaw, Source, ancestry
-from symprob.errors import ModelError, UnsupportedError
+from symprob.errors import ModelError, UndefinedError, UnsupportedError
 
 Array = Any
 
@@ -110,7 +111,13 @@ class Drawer:
     def _by_inversion(self, given: Given, item: Node, known: list[tuple[sympy.Symbol, Array]]) -> Array:
         """Bisection on the exact cdf."""
         np, x = self.np, Source("x", is_whole(item)).pin()
-        cells = cases(lambda: partition(given.terms(relation(item - x, NEG | NIL)), [x]))
+
+        def cumulative() -> list[Cell]:
+            with suppress(UndefinedError):  # for values of the earlier draws that never come up
+                return partition(given.terms(relation(item - x, NEG | NIL)), [x])
+            return [((), ZERO)]
+
+        cells = cases(cumulative)
         formula = piecewise(tidied([Piece((*outer, *guards), value) for outer, inner in cells for guards, value in inner]), [x])
         cdf = self._vectorised(formula, [write(x), *(symbol for symbol, _ in known)])
         levels, others = self.generator.random(self.size), [values for _, values in known]

@@ -239,8 +239,15 @@ class Lowering(Evaluator):
 
             self.solving = True
             with self.knowing(variables_of([item])):
-                self.factors.append(self._terms(bracket))
+                self.factors.append([self._with_count_bounded(term, n) for term in self._terms(bracket)])
         return self.factors
+
+    @staticmethod
+    def _with_count_bounded(term: Term, n: Symbol) -> Term:
+        low, high = (assumed(ws.facts, term.guards, check=False) or ws.facts).range(n)
+        ends = [Guard(n - low.value.ceil(), NONNEG)] if low else []
+        ends += [Guard(n - high.value.floor(), NONPOS)] if high else []
+        return term._replace(guards=joined(term.guards, ends) or term.guards)
 
 
 def observes_density(event: Node) -> bool:

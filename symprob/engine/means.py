@@ -13,6 +13,7 @@ from symprob.calculus.decisions import decide
 from symprob.calculus.elementary import power
 from symprob.calculus.form import COMPLEX, ONE, PLUS_INFINITY, ZERO, Form, Symbol, as_form, product, total
 from symprob.calculus.functions import factorial, rising
+from symprob.calculus.identities import simplified
 from symprob.calculus.limits import infinity, is_infinite
 from symprob.calculus.regions import Term
 from symprob.calculus.structure import as_polynomial
@@ -46,7 +47,7 @@ def mean(given: Given, item: Node) -> Form:
 
 def _recorded_mean(given: Given, item: Node) -> Form:
     record("mean", node=item, given=given)
-    value = _mean(given, item)
+    value = simplified(_mean(given, item))
     record("mean found", node=item, value=value)
     return value
 

@@ -195,7 +195,7 @@ def _eliminate(request: Request, allow_open: bool) -> Factor:
     sources = ancestry(request.roots, request.frozen)
     safe = has_all_moments(request.weight)
     exact = any(map(observes_density, request.conditions))
-    ws.cache("known finite")[True] = safe and not exact
+    ws.cache("known finite")[True] = safe and not exact and all(getattr(s.law, "has_mass_one", True) for s in sources)
     if safe or (len(sources) == 1 and not any(item.op == "floor" for item in subnodes([request.weight]))):
         return _lowered_and_solved(request, allow_open, exact, None)
     # The mean may not exist, and then the order of integration could hide that. So each term keeps one sign.

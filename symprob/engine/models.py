@@ -209,6 +209,7 @@ class Model(Expressions):
         key = block.symbols, block.density, block.where, block.normalize, block.discrete
         if not block.trusted and key not in self.normalisers:
             self.normalisers[key] = self.validator.normaliser(law, ", ".join(block.names), block.normalize)
+        law.has_mass_one = True
         law.factors += (self.normalisers.get(key, TRUE),)
         return [member.node for member in members]
 

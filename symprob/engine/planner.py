@@ -110,8 +110,9 @@ class Planner:
             return [rest._replace(guards=g) for more in where([(delta, NIL)]) if (g := joined(term.guards, more)) is not None]
         if not x.bit & ready:
             return [term]
-        if (facts := assumed(ws.facts, in_order(term.guards))) is None:
-            return []
+        with setting(solving=continuous):  # an equation on a continuous variable must not be put into a point mass
+            if (facts := assumed(ws.facts, in_order(term.guards))) is None:
+                return []
         with setting(facts=facts):
             slopes = [base for base, e in derivative(delta, x).factored()[1] if not base.has(x) and base is not E and isinstance(e, int) and e > 0]
             found = cases(lambda: (any(holds(slope, NIL) for slope in slopes), settled(delta)))

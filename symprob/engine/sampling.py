@@ -4,15 +4,19 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 
-from symprob.calculus.decisions import NIL, NONZERO
-from symprob.calculus.form import ONE, Form, as_form
+from symprob.calculus.decisions import NIL, NONNEG, NONZERO, POS, holds
+from symprob.calculus.cases import cases
+from symprob.calculus.elementary import power
+from symprob.calculus.functions import choose, factorial, gamma
+from symprob.calculus.regions import EPSILON, Term
+from symprob.calculus.form import ONE, ZERO, Form, as_form
 from symprob.calculus.transform import NoClosedForm
-from symprob.calculus.workspace import attempt, check_size, record, ws
+from symprob.calculus.workspace import attempt, check_size, record, setting, ws
 from symprob.engine.closure import Member, added, as_member
 from symprob.engine.collapsing import as_variable
 from symprob.engine.finite import Table, support_size, tabulate
 from symprob.engine.finite_samples import Kind, distinct_table, statistics_table
-from symprob.engine.lowering import supports_of
+from symprob.engine.lowering import Lowering, supports_of
 from symprob.engine.measure import Request, measure
 from symprob.engine.nodes import (
     TRUE,
@@ -40,6 +44,7 @@ from symprob.engine.sources import (
     SampleInfo,
     Source,
     StatisticLaw,
+    TermsLaw,
     Value,
     ancestry,
     formula_node,
@@ -49,11 +54,12 @@ from symprob.engine.sources import (
     table_node,
 )
 from symprob.errors import UnsupportedError
-from symprob.families.continuous import GAMMA, NORMAL
-from symprob.families.discrete import BERNOULLI, DIE, DISCRETE_UNIFORM
+from symprob.families.continuous import GAMMA, NORMAL, UNIFORM
+from symprob.families.discrete import BERNOULLI, BINOMIAL, DIE, DISCRETE_UNIFORM
 
 Replacements = dict[Source, Node]
 MAX_EXPANDED = 2000
+MAX_COUNTED = 6
 FEW = 3  # so few data are as quick one by one
 
 
@@ -72,6 +78,9 @@ def without_statistics(roots: list[Node], conditions: list[Node]) -> tuple[list[
                 with attempt():
                     nodes = [*others, likelihood(sample.typical, own[0].law.argument, sample.shared)]
                 continue
+        if len(own) == 1 and own[0].law.kind == "distinct" and not listed and (changed := _all_different(nodes, own[0])):
+            nodes = changed
+            continue
         nodes = _replaced(nodes, _expanded(sample, own) if listed else _laws(sample, own))
     return nodes[: len(roots)], [part for condition in nodes[len(roots) :] for part in conjuncts(condition)]
 
@@ -116,7 +125,7 @@ def _replaced(nodes: list[Node], replacements: Replacements) -> list[Node]:
 
 def _laws(sample: SampleInfo, statistics: list[Source]) -> Replacements:
     if not any(isinstance(s.law, StatisticLaw) for s in ancestry([sample.typical], sample.shared)):
-        for rule in (_by_closure, _of_normal_sample, _of_finite_sample, _by_order, _of_distinct):
+        for rule in (_by_closure, _of_normal_sample, _of_finite_sample, _by_order, _of_distinct, _of_uniform_sum, _by_counts):
             with suppress(NoClosedForm), attempt():
                 return rule(sample, statistics)
     return _expanded(sample, statistics)
@@ -221,6 +230,72 @@ def _by_order(sample: SampleInfo, statistics: list[Source]) -> Replacements:
     if any(source.law.kind != "order" for source in statistics) or (is_countable(sample.typical) and not is_whole(sample.typical)):
         raise NoClosedForm
     return order_statistics(sample, statistics)
+
+
+def _of_uniform_sum(sample: SampleInfo, statistics: list[Source]) -> Replacements:
+    """The Irwin-Hall density, by inclusion and exclusion over how many members pass their upper end."""
+    source, law = statistics[0], sample.typical.data.law if sample.typical.op == "var" else None
+    if statistics[1:] or source.law.argument is not sample.typical or getattr(law, "family", None) is not UNIFORM:
+        raise NoClosedForm
+    if _count(sample) is not None:
+        raise NoClosedForm
+    members, frozen = [Source(source.name, False), Source("j", True)], sample.size.variables
+    x, j = (member.pin() for member in members)
+
+    def density() -> Term:
+        if holds(n := Lowering(frozen)(sample.size), NIL):
+            return Term((), 1 / EPSILON if holds(j, NIL) else ZERO, 0, (x,))
+        inside = all(holds(*c) for c in [(j, NONNEG), (x, POS), (n - x, POS), (n - j, NONNEG), (x - j, NONNEG)])
+        return Term((), power(-1, j) * choose(n, j) * power(x - j, n - 1) / gamma(n) if inside else ZERO)
+
+    with supports_of(frozen), setting(generic=0):
+        terms = [term._replace(guards=guards) for guards, term in cases(density) if term.body]
+    joint = TermsLaw(members, terms, tuple(frozen), sample.typical)
+    for member in members:
+        member.define(joint)
+    low, high = law.inputs
+    return {source: members[0].node * (high - low) + sample.size * low}
+
+
+def _by_counts(sample: SampleInfo, statistics: list[Source]) -> Replacements:
+    """For a sample of any size from a few values: how often each is seen, as a chain of binomials."""
+    totals = [source.law.argument for source in statistics if source.law.kind == "total"]
+    if sample.shared or _count(sample) is not None or not all(map(support_size, ancestry([sample.typical]))):
+        raise NoClosedForm
+    if squares := [source for source in statistics if source.law.kind == "squares"]:
+        return {squares[0]: squares_in_totals(squares[0])}
+    table = tabulate(totals if len(totals) == len(statistics) else [*totals, sample.typical], [])
+    if len(table.weights) > MAX_COUNTED or any(s.law.kind not in ("total", "distinct") for s in statistics):
+        raise NoClosedForm
+    counts, left, weight_left = {}, sample.size, as_form(table.scale)
+    for i, (key, weight) in enumerate(sorted(table.weights.items(), key=lambda row: str(row[0]), reverse=True)):
+        last = i == len(table.weights) - 1
+        counts[key] = left if last else named_node("N", BINOMIAL, (left, as_form(weight) / weight_left))
+        left, weight_left = left - counts[key], weight_left - weight
+    return {
+        source: combination(
+            (count, as_form(key[totals.index(source.law.argument)])) if source.law.kind == "total" else (relation(count, POS), ONE)
+            for key, count in counts.items()
+        )
+        for source in statistics
+    }
+
+
+def _all_different(nodes: list[Node], source: Source) -> list[Node] | None:
+    """The birthday event for a sample of any size, if that is all that is asked of the distinct values."""
+    sample, size = source.law.sample, uniform_size(source.law.sample)
+    if size is None or sample.size.op != "const" or _count(sample) is not None:
+        return None
+    n = sample.size.data
+    chance = factorial(size) / (factorial(size - n) * power(size, n)) if holds(size - n, NONNEG) else ZERO
+    shortfall = table_node("I", (), {(): {0: plain(chance), -1: plain(1 - chance)}})  # it has the sign of distinct - n
+
+    def rule(item: Node) -> Node | None:
+        gaps = {source.node - sample.size: shortfall, sample.size - source.node: -shortfall}
+        return relation(gaps[item.args[0]], item.data) if item.op == "rel" and item.args[0] in gaps else None
+
+    changed = rewritten(nodes, rule)
+    return None if source in ancestry(changed) else changed
 
 
 def uniform_size(sample: SampleInfo) -> Form | None:

@@ -154,6 +154,8 @@ class _Run:
             arguments: list[Symbol] = [model.parameter(symbol).data for symbol in query.arguments]
         ws.generic = sum(x.bit for x in arguments if not x.is_integer) if query.generic else 0
         ws.cache("subjects")[True] = nodes
+        if query.name in ("mgf", "pgf") and (at := model.parameters.get(query.subjects[-1])) is not None:
+            ws.arguments = at.data.mask
         pieces, shape = self._pieces(model, lambda: query.compute(given, *nodes, *arguments), nodes)
         pieces = tidied(pieces, arguments, shape.closed_ends)
         if held:

@@ -119,6 +119,7 @@ class DensityLaw:
     members: list[Source]
     factors: tuple[Node, ...]
     bounded: bool = False
+    has_mass_one: bool = False
 
     @property
     def inputs(self) -> tuple[Node, ...]:

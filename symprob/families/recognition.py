@@ -132,12 +132,11 @@ def _fits(family: Family, parameters: tuple[Form, ...], shape: Shape) -> bool:
             return False
     # Both have mass one, so the density is the family's if it agrees with it wherever it is not zero.
     for low, high, value in shape.pieces:
-        if x.is_integer and low == high:
-            ours, theirs = substitute(value, x, low), family.density(low, *parameters)  # type: ignore[arg-type]
-        else:
-            limits = [(x - end, mask) for end, mask in ((low, NONNEG), (high, NONPOS)) if end is not None]
-            with supposing(*limits) if x.is_integer else between(x, low, high):
-                ours, theirs = value, family.density(x, *parameters)
-        if not is_zero(ours - theirs) and not is_zero(simplified(ours / theirs) - 1):
-            return False
+        limits = [(x - end, mask) for end, mask in ((low, NONNEG), (high, NONPOS)) if end is not None]
+        few = x.is_integer and len(limits) == 2 and (high - low).integer in (0, 1)  # type: ignore[operator]
+        with supposing(*limits) if x.is_integer else between(x, low, high):
+            for place in {low, high} if few else [x]:
+                ours, theirs = substitute(value, x, place) if few else value, family.density(place, *parameters)  # type: ignore[arg-type]
+                if not is_zero(ours - theirs) and not is_zero(simplified(ours / theirs) - 1):
+                    return False
     return True

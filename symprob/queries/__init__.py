@@ -1,5 +1,6 @@
 """The public queries. Each is a few lines on the engine, and takes `given=`, `assuming=` and `timeout=`."""
 
+from symprob.queries.derivations import derive
 from symprob.queries.distributions import cdf, pdf, pmf
 from symprob.queries.estimation import mle
 from symprob.queries.independence import independent
@@ -25,7 +26,7 @@ from symprob.queries.moments import (
 from symprob.queries.simulation import sample
 
 __all__ = [
-    "Corr", "Cov", "E", "Law", "P", "Std", "Var", "cdf", "central_moment", "cf", "clt", "cross_entropy", "entropy",
+    "Corr", "Cov", "E", "Law", "P", "Std", "Var", "cdf", "central_moment", "cf", "clt", "cross_entropy", "derive", "entropy",
     "independent", "kl", "kurtosis", "law", "median", "mgf", "mle", "mode", "moment", "mutual_information", "pdf",
     "pgf", "pmf", "posterior", "quantile", "sample", "skewness",
 ]  # fmt: skip

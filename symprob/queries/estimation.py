@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import sympy
 
 from symprob.calculus.cases import cases
-from symprob.calculus.decisions import Guard, settled
+from symprob.calculus.decisions import NIL, Guard, settled
 from symprob.calculus.extrema import maxima
 from symprob.calculus.form import Form, Symbol
 from symprob.calculus.intervals import profile, solved_for
@@ -47,7 +47,7 @@ def _maximise(terms: list[Term], symbols: list[Symbol]) -> list[Form]:
     rest = _maximise([Term(guards, height) for guards, (_, height) in cells], others)
     # The maximum may be on the edge of a cell, so the first symbol is found again with the others fixed.
     for y, value in zip(others, rest):
-        terms = [Term(tuple(Guard(substitute(g.form, y, value), g.mask) for g in t.guards), substitute(t.body, y, value)) for t in terms]
+        terms = [Term(tuple(Guard(substitute(g.form, y, value), g.mask | NIL) for g in t.guards), substitute(t.body, y, value)) for t in terms]
     return _maximise(terms, [x]) + rest
 
 

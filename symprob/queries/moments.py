@@ -199,7 +199,7 @@ def pgf(X: Any, z: Any, **options: Unpack[Options]) -> sympy.Expr:
     exp(3*z - 3)
     """
     base, item = exact(z, "the argument of pgf"), exact(X, "the argument of pgf")
-    return solve(Query(mean, [sympy.Pow(base, item, evaluate=False)], name="pgf"), **options)
+    return solve(Query(lambda given, power, *_: mean(given, power), [sympy.Pow(base, item, evaluate=False), base], name="pgf"), **options)
 
 
 def clt(expr: Any, **options: Unpack[Options]) -> RandomVariable:
