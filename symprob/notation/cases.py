@@ -28,13 +28,18 @@ def is_equation(node: Node) -> bool:
     return node.kind == "relation" and all(sign.text in ("=", "≈") for sign in node.children[1::2])
 
 
+def has_cases(sequence: Node) -> bool:
+    return any(child.kind == "MARK" and child.text in ("for", "else", ":") for child in sequence.children)
+
+
 def has_pieces(node: Node) -> bool:
-    """Whether a bracket holds a function by cases or a table."""
+    """Whether the node is a bracket that holds a function by cases or a table."""
+    if node.kind != "group" or node.children[0].kind != "sequence":
+        return False
     content = node.children[0].children
-    marks = [child.text for child in content if child.kind == "MARK"]
-    if node.text == "⎧⎭" or any(mark in ("for", "else", ":") for mark in marks):
+    if node.text == "⎧⎭" or has_cases(node.children[0]):
         return True
-    return node.text == "{}" and bool(marks) and not is_condition(content[0]) and any(map(is_condition, content))
+    return node.text == "{}" and len(content) > 1 and not is_condition(content[0]) and any(map(is_condition, content))
 
 
 def table_pieces(table: Node, variables: list[Node]) -> list[Piece] | None:
@@ -104,6 +109,8 @@ def pieces(sequence: Node) -> list[Piece]:
         else:
             result.append(Piece(item.node, waiting, "!" in item.before + item.after and not waiting))
             waiting = []
+    if waiting and waiting[0].kind == "either" and not any(map(is_condition, waiting[0].operands)):
+        raise waiting[0].error("there is more than one answer here. Give one.")
     if waiting:
         raise waiting[0].error("this is a condition, with no value to go with it.")
     return _ordered(result)

@@ -195,7 +195,7 @@ class Reader(ConditionReader):
         return self.name(node, node.spelling.replace(" ", ""))
 
     def _read_group(self, node: Node) -> Expr:
-        if node.children[0].kind == "sequence" and has_pieces(node):
+        if has_pieces(node):
             return piecewise(self.branches(self.pieces_in(node)))
         if is_condition(node):
             return indicator(self.condition(node))

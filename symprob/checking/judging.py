@@ -1,0 +1,136 @@
+"""Weighs one reading of an answer against the right values, and words the result."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+from flint import acb, arb, fmpq
+from sympy import Expr
+
+from symprob.calculus.numeric import precision
+from symprob.checking.answers import Chain, Member
+from symprob.checking.balls import is_infinite, is_undefined, sign
+from symprob.checking.comparison import BITS, Comparison, Sample
+from symprob.checking.proof import is_proved
+from symprob.checking.rounding import FEWEST_DIGITS, is_rounding
+from symprob.checking.target import Target
+from symprob.checking.verdict import Status
+from symprob.render import text
+
+_LONGEST_QUOTE = 160
+_DIGITS = 6
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`member` decided it. `agreed` is a right member of the same chain, which `member` contradicts."""
+
+    status: Status
+    member: Member
+    target: Target
+    difference: Sample | None = None
+    agreed: Member | None = None
+
+
+def weigh(member: Member, target: Target, fewest_digits: int = FEWEST_DIGITS) -> Outcome:
+    difference = Comparison(member.expr, target).difference()
+    if difference is None:
+        return Outcome("correct", member, target)
+    is_rounded = member.loose is not None and is_rounding(member.loose(), target, fewest_digits)
+    return Outcome("rounded" if is_rounded else "incorrect", member, target, difference)
+
+
+def weigh_chain(chain: Chain, target: Target) -> Outcome:
+    """The exact member decides, and the others must agree with it."""
+    deciding, *others = sorted(chain, key=lambda member: (member.decimal is not None, member.loose is not None))
+    outcome = weigh(deciding, target)
+    for member in others if outcome.status != "incorrect" else ():
+        other = weigh(member, target, fewest_digits=1)
+        if other.status == "incorrect":
+            return Outcome("incorrect", member, target, other.difference, deciding)
+    return outcome
+
+
+def weigh_all(chains: list[Chain], targets: list[Target]) -> Outcome:
+    """The worst outcome among the values."""
+    outcomes = [weigh_chain(chain, target) for chain, target in zip(chains, targets)]
+    return min(outcomes, key=lambda outcome: ("incorrect", "rounded", "correct").index(outcome.status))
+
+
+def quoted(value: Any) -> str:
+    """The value on one line, shortened if it is long."""
+    shown = " ".join(text(value).split())
+    return shown if len(shown) <= _LONGEST_QUOTE else f"{shown[: _LONGEST_QUOTE - 20]} … {shown[-16:]}"
+
+
+def decimal_text(value: acb | None, digits: int) -> str:
+    if value is None:
+        return "no value"
+    if not value.is_finite():
+        return "no value" if is_undefined(value) else "∞" if sign(value) > 0 else "-∞"
+    real, imaginary = (_digits(part, digits) for part in (value.real, value.imag))
+    return real if imaginary == "0" else f"{real} + {imaginary}i".replace("+ -", "- ")
+
+
+def _digits(value: arb, digits: int) -> str:
+    if value.contains(0):
+        return "0"
+    mantissa, e, exponent = value.mid().str(digits, radius=False, more=True).partition("e")
+    return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + e + exponent
+
+
+def _told_apart(sample: Sample) -> tuple[str, str]:
+    """Both values, with as many digits as it takes to show that they differ."""
+    for digits in (_DIGITS, 10, 15, 25, 50):
+        given, right = decimal_text(sample.given, digits), decimal_text(sample.right, digits)
+        if given != right:
+            break
+    return given, right
+
+
+def _place(coordinates: dict[Any, fmpq | arb]) -> str:
+    with precision(BITS):
+        return ", ".join(f"{text(symbol)} = {_digits(arb(x), 12)}" for symbol, x in coordinates.items())
+
+
+def _with_decimal(expr: Expr, decimal: str) -> str:
+    exact = quoted(expr)
+    if exact == decimal or not expr.is_finite and expr.is_Number:
+        return exact
+    if len(exact) > _LONGEST_QUOTE // 2:
+        return f"about {decimal}"
+    is_whole_decimal = expr.is_Rational and sympy.Rational(decimal) == expr
+    return f"{exact} {'=' if is_whole_decimal else '≈'} {decimal}"
+
+
+def _agreement(answer: Expr, right: Expr) -> str:
+    if not is_proved(answer, right):
+        return "which agrees numerically with the right answer"
+    if answer == right or not answer.is_Piecewise:
+        return "which is proved equal to the right answer" + " wherever that applies" * (
+            answer != right and right.is_Piecewise
+        )
+    return "whose formula is proved equal to the right one, and whose range agrees with it"
+
+
+def explain(outcome: Outcome) -> str:
+    """How the answer was read and how it compares. The caller adds any advice on a slip."""
+    member, right, sample = outcome.member, outcome.target.expr, outcome.difference
+    shown = member.decimal or quoted(member.expr)
+    if sample is None:
+        return f"Read as {shown}, {_agreement(member.expr, right)}."
+    given, true = _told_apart(sample)
+    if outcome.status == "rounded":
+        exact = quoted(right) if sample.point.coordinates else _with_decimal(right, decimal_text(sample.right, _DIGITS))
+        return f"Read as {shown}, which is right to the digits shown. The exact answer is {exact}."
+    if sample.point.coordinates:
+        gives = "gives no value" if sample.given is None else f"gives {given}"
+        comparison = f"At {_place(sample.point.coordinates)} it {gives}, but the right value is {true}."
+        reading = f"Read as {shown}. {comparison}"
+    else:
+        is_bare = member.decimal or sample.given is None or is_infinite(sample.given)
+        reading = f"Read as {shown if is_bare else _with_decimal(member.expr, given)}"
+        reading += f", but the right value is {_with_decimal(right, true)}."
+    if outcome.agreed:
+        return f"{quoted(outcome.agreed.expr)} is right, but what it is said to equal is not. {reading}"
+    return reading

@@ -1,0 +1,152 @@
+"""Chooses the points at which to compare two formulas: between all their break points, for several parameter values."""
+
+import math
+import random
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from flint import acb, arb, fmpq
+from sympy import Basic, Expr, Symbol, default_sort_key
+
+from symprob.calculus.workspace import check_deadline
+from symprob.checking.balls import Values, holds, to_fraction, whole_number
+from symprob.checking.edges import Gap, corners, gaps_in, roots, steep_places
+from symprob.checking.target import Kind, Target
+
+_MOST_POINTS = 600
+_SHORT_RANGE = 60
+_ROUNDS, _MANY_ROUNDS, _ATTEMPTS = 3, 8, 12
+
+Coordinate = fmpq | arb
+
+
+@dataclass(frozen=True)
+class Point:
+    """A coordinate that is a ball lies on a break point; the others are exact."""
+
+    coordinates: dict[Basic, Coordinate] = field(default_factory=dict)
+
+    @property
+    def is_edge(self) -> bool:
+        return any(isinstance(value, arb) for value in self.coordinates.values())
+
+    def values(self, fixed: Values) -> dict[Basic, acb]:
+        return {**fixed, **{symbol: acb(value) for symbol, value in self.coordinates.items()}}
+
+
+def _short_decimal(value: arb, room: arb) -> fmpq:
+    """A decimal near the value, with few digits, so that a message about it is easy to follow."""
+    unit = fmpq(10) ** (math.floor(float(room.log_base(10))) - 2)
+    return (to_fraction(value) / unit).floor() * unit
+
+
+class _Sampler:
+    def __init__(self, target: Target, answer: Expr, fixed: Values) -> None:
+        self.target, self.fixed = target, fixed
+        self.random = random.Random(0)
+        used = (target.expr.free_symbols | answer.free_symbols) - set(fixed)
+        self.domain = [(condition, condition.free_symbols) for condition in target.domain] if used else []
+        used = used.union(*(symbols for _, symbols in self.domain))
+        self.parameters = sorted(used - set(target.arguments), key=default_sort_key)
+        self.order = [*self.parameters, *target.arguments]
+        self.answer_gaps = gaps_in(answer)
+        self.gaps = list(dict.fromkeys(gaps_in(target.expr) + self.answer_gaps))
+        self.domain_gaps = [gap for condition in target.domain for gap in gaps_in(condition)]
+
+    def points(self) -> list[Point]:
+        if not self.parameters:
+            return self._extend([Point()])
+        # Which of two symbolic break points comes first depends on the parameters, so try more of them.
+        moving = [gap for gap in self.gaps if gap.role == "edge" and gap.symbols.intersection(self.parameters)]
+        rounds = _MANY_ROUNDS if len(moving) > 2 else _ROUNDS
+        for attempt in range(1, _ATTEMPTS):
+            if points := self._extend([Point()] * rounds * attempt):
+                return points
+        return []
+
+    def _extend(self, points: list[Point]) -> list[Point]:
+        for position, symbol in enumerate(self.order):
+            known = {*self.fixed, *self.order[: position + 1]}
+            conditions = [condition for condition, symbols in self.domain if symbol in symbols and symbols <= known]
+            extended = []
+            for point in points:
+                check_deadline()
+                values = point.values(self.fixed)
+                options, sweep = self._options(symbol, known, values)
+                options = [x for x in options if all(holds(c, {**values, symbol: acb(x)}) for c in conditions)]
+                if symbol not in self.target.arguments and self._is_integer(symbol):
+                    # A general formula may fairly leave out a sample of 0 or 1.
+                    options = [x for x in options if x > 1] or options
+                if not sweep and options:
+                    options = [self.random.choice(options)]
+                extended += [Point({**point.coordinates, symbol: x}) for x in options]
+            most = _MOST_POINTS if symbol in self.target.arguments else _MOST_POINTS // 20
+            points = self.random.sample(extended, most) if len(extended) > most and position else extended
+        return points
+
+    def _is_integer(self, symbol: Symbol) -> bool:
+        return symbol in self.target.integers or bool(symbol.is_integer)
+
+    def _options(self, symbol: Symbol, known: set[Basic], values: Values) -> tuple[list[Coordinate], bool]:
+        """The values to try for the symbol, and whether to try them all."""
+
+        def ready(gaps: list[Gap], *roles: str) -> list[Gap]:
+            return [gap for gap in gaps if gap.role in roles and symbol in gap.symbols and gap.symbols <= known]
+
+        is_argument, kind = symbol in self.target.arguments, self.target.kind
+        own = ready(self.gaps, "edge", "equality", "step")
+        edges = roots(own + ready(self.domain_gaps, "edge"), symbol, values)
+        if self._is_integer(symbol) or is_argument and kind is Kind.MASS:
+            options: list[Coordinate] = list(self._integers(edges, is_argument))
+            if not self._is_integer(symbol):
+                options += [edge for edge in edges if whole_number(acb(edge)) is None]
+            return options, is_argument or bool(own)
+        if symbol in self.target.arguments[-2:-1]:
+            later = self.target.arguments[-1]
+            sides = [gap for gap in self.gaps if gap.role == "edge" and gap.symbols <= {*known, later}]
+            edges = sorted(edges + corners(sides, symbol, later, values), key=arb.mid)
+        options = list(self._between(edges))
+        options += [_short_decimal(x, abs(x - y)) for x, y in _neighbours(ready(self.gaps, "slope"), symbol, values)]
+        if is_argument and kind is Kind.CUMULATIVE:
+            options += edges
+        elif not is_argument:
+            options += roots(ready(self.answer_gaps + self.domain_gaps, "equality"), symbol, values)
+        return options, is_argument or bool(own)
+
+    def _between(self, edges: list[arb]) -> list[fmpq]:
+        ends = edges or [arb(0)]
+        inner = [
+            _short_decimal(low + (high - low) * self.random.uniform(*shares), high - low)
+            for low, high in pairwise(ends)
+            if high > low
+            for shares in ((0.25, 0.45), (0.7, 0.95), (0.02, 0.2))
+        ]
+        outer = [
+            _short_decimal(end + direction * self.random.uniform(*distances), arb(1))
+            for end, direction in ((ends[-1], 1), (ends[0], -1))
+            for distances in ((0.2, 0.9), (1.1, 2.9), (4.1, 8.9))
+        ]
+        return inner + outer
+
+    def _integers(self, edges: list[arb], is_argument: bool) -> list[fmpq]:
+        ends = sorted({int(to_fraction(edge + 1e-30).floor()) for edge in edges}) or [0]
+        inner = set(ends)
+        for low, high in pairwise(ends):
+            if high - low <= _SHORT_RANGE:
+                inner.update(range(low, high))
+            else:
+                inner.update([low + 1, low + 2, high - 1], (self.random.randrange(low, high) for _ in range(5)))
+        offsets = (1, 2, 3, 4, 5, 6, 11, 24) if is_argument else (1, 2, 3, 4, 5, 6, 7)
+        outer = [ends[-1] + offset for offset in offsets] + [ends[0] - offset for offset in (1, 2, 5)]
+        return [fmpq(count) for count in (*sorted(inner), *outer)]
+
+
+def _neighbours(gaps: list[Gap], symbol: Symbol, values: Values) -> list[tuple[arb, arb]]:
+    """Each steep place with the one next to it, which gives the scale."""
+    places = steep_places(gaps, symbol, values)
+    return [(x, places[index - 1 if index else 1]) for index, x in enumerate(places) if len(places) > 1]
+
+
+def sample_points(target: Target, answer: Expr, fixed: Values) -> list[Point]:
+    """The same points every time. `fixed` gives the symbols of the answer that are not to vary."""
+    return _Sampler(target, answer, fixed).points()

@@ -1,0 +1,1 @@
+"""Runs a worksheet, writes its report, and grades a class."""
