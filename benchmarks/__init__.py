@@ -1,0 +1,1 @@
+"""Measures symprob beside its peers. docs/performance.md gives the method."""
