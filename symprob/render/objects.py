@@ -8,7 +8,7 @@ from symprob.model.samples import Sample
 from symprob.model.variable import RandomVariable
 from symprob.render.derivation import Derivation
 from symprob.render.plain import Plain
-from symprob.render.shown import Shown, conditions_in, declaration, family_member, listing, related, with_phi, words
+from symprob.render.shown import Shown, conditions_in, declaration, family_member, related, with_phi, words
 from symprob.render.tex import Tex
 
 
@@ -20,9 +20,9 @@ def law_statement(law: Any, subject: Any = None) -> Shown:
     """θ | K = 2 ~ Beta(3, 99)."""
     subject = law.expression if subject is None else subject
     if given := conditions_in(law.options.get("given")):
-        subject = related(subject, "given", listing(given))
+        subject = related(subject, "given", Shown("conditions", tuple(given)))
     if law.record is None:
-        return Shown("times", (Shown("family", ("Law", (subject,))),))
+        return Shown("family", ("Law", (subject,)))
     return related(subject, "~", family_member(law.record, dict(zip(law.record.parameters, law.parameters))))
 
 

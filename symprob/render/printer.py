@@ -155,6 +155,19 @@ class Printer:
     def _over(self, top: Any, bottom: Any) -> Printed:
         return self.fraction(self.printed(top), self.printed(bottom))
 
+    def _divided(self, top: Any, bottom: Any) -> Printed:
+        """A quotient of two fractions, which is easier to read with a slash in each."""
+        outer, self.small = self.small, True
+        parts = self.printed(top), self.printed(bottom)
+        self.small = outer
+        return self.fraction(*parts)
+
+    def _member(self, base: Any, index: Any) -> Printed:
+        return Printed(self.subscripted(self(base, ATOM), self.script(index)))
+
+    def _conditions(self, *events: Any) -> Printed:
+        return Printed(self._all_of(events), LOGIC)
+
     def _raised(self, base: Any, exponent: sympy.Expr) -> Printed:
         if exponent is S.Half:
             return self.root(self.printed(base))
@@ -265,7 +278,7 @@ class Printer:
 
     def _law_at(self, name: str, variables: Sequence[Any], values: Sequence[Any], given: Sequence[Any]) -> Printed:
         letter = self.name(_LAW_LETTERS.get(name, name))
-        head = self.subscripted(letter, ",".join(map(self.script, variables))) if variables else letter
+        head = self.subscripted(letter, ",".join(map(self.script, variables))) if variables and list(map(self, variables)) != list(map(self, values)) else letter
         return Printed(head + self.fenced("(", self._conditional(self.commas(values), given), ")"))
 
     def _family(self, name: str, parameters: Sequence[Any]) -> Printed:

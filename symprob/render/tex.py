@@ -22,6 +22,7 @@ class Tex(Printer):
     signs = {
         "=": "=", "==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "~": r"\sim", "in": r"\in",
         "≈": r"\approx", "∝": r"\propto", "iff": r"\iff", "given": r"\mid", "union": r"\cup", "x": r"\times",
+        "\\": r"\backslash",
         ",": ", ", ";": "; ", "||": r" \,\|\, ", "...": r"\ldots", "···": r"\cdots", "and": r",\ ",
         "or": r" \text{ or } ", "not": r"\text{not }",
     }  # fmt: skip

@@ -1,0 +1,189 @@
+"""Introducing the variables: what the user declared, what the engine named, and their densities and tables."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import sympy
+
+from symprob.calculus.form import as_form
+from symprob.engine.finite import tabulate
+from symprob.engine.lowering import Factor
+from symprob.engine.models import Model
+from symprob.engine.nodes import Node
+from symprob.engine.sources import NamedLaw, RowsLaw, Source, StatisticLaw
+from symprob.model.laws import Component, Defined, Density, Gaussian, Named, Select, Table, Urn
+from symprob.model.samples import Sample, Statistic
+from symprob.model.variable import RandomVariable
+from symprob.render.shown import Shown, declaration, family_member, law_at, listing, related, total, words
+from symprob.render.steps import Grid, in_words
+from symprob.render.working.names import EVENT_OPERATIONS, Names
+from symprob.render.working.narrator import Narrator
+
+MAX_DECLARED = 6
+MAX_TABLE = 9
+
+
+def _members(sample: Sample) -> Shown:
+    last = Shown("member", (sample.base, sample.size))
+    if sample.size.is_Integer and sample.size < 4:
+        return listing(Shown("member", (sample.base, i + 1)) for i in range(int(sample.size)))
+    return listing([Shown("member", (sample.base, 1)), Shown("elided", (None, "...")), last])
+
+
+def _declared(variable: RandomVariable, model: Model) -> list[Any]:
+    """The clause that introduces a variable, or nothing if its density or table will."""
+    law = variable.law
+    if isinstance(law, Named):
+        return [declaration(variable)]
+    if isinstance(law, Defined) and isinstance(law.expr, Select):
+        part, *choices = law.expr.args
+        return [variable, " equals ", *in_words(choices, " or "), ", as chosen by ", part]
+    if isinstance(law, Defined):
+        return [] if getattr(law.expr, "name", None) == variable.name else [related(variable, "=", law.expr)]
+    if not isinstance(law, Component) or isinstance(law.block, Density):
+        return []
+    block = law.block
+    if variable is not next(v for v in model.nodes if getattr(v.law, "block", None) is block):
+        return []
+    names = tuple(map(sympy.Symbol, block.names))
+    if isinstance(block, Gaussian) and len(names) <= 5:
+        return [related(names, "~", Shown("family", ("N", (block.mean, sympy.ImmutableMatrix(block.cov)))))]
+    if isinstance(block, Urn):
+        return [*in_words(names), f" are drawn without replacement from {sum(block.counts.values())} items"]
+    return [*in_words(names), " are jointly normal"]
+
+
+def model_in_words(model: Model) -> list[Any]:
+    samples = {}
+    for variable in model.nodes:
+        if (sample := variable.law.sample if isinstance(variable.law, Statistic) else variable.origin) is not None:
+            samples[sample.identity] = sample
+    copied = {name for sample in samples.values() for name in map(str, sample.base.free_symbols)}
+    clauses, seen = [], set()
+    for variable in model.nodes:
+        is_member = not variable.named_by_user and variable.name.rpartition("_")[0] in copied
+        if variable.origin is None and not is_member and variable.name not in seen and (clause := _declared(variable, model)):
+            seen.add(variable.name)
+            clauses.append(clause)
+    roots = sum(isinstance(v.law, Named) and not v.law.parents and v.name in seen for v in model.nodes)
+    are_independent = roots == len(clauses) > 1 and not samples
+    if len(clauses) > MAX_DECLARED:
+        clauses = [*clauses[:2], [f"and so on for {len(clauses) - 3} more"], clauses[-1]]
+    for sample in samples.values():
+        given = [" given ", *in_words(sample.shared)] if sample.shared else []
+        clauses.append([_members(sample), " are independent copies of ", sample.base, *given])
+    parts: list[Any] = []
+    for i, clause in enumerate(clauses):
+        parts += ["Suppose that " if not i else ", " if i < len(clauses) - 1 else " and ", *clause]
+    return [*parts, " are independent. " if are_independent else ". "] if parts else []
+
+
+def definition(names: Names, variable: RandomVariable) -> list[Any]:
+    """What a letter that is not the user's stands for."""
+    item = names.definitions[variable]
+    if item.op != "var":
+        return [related(variable, "=", names.expression(item))]
+    law = item.data.law
+    if item.data.definition is not None:
+        return [variable, " counts the whole steps in ", names.expression(item.data.definition)]
+    if not isinstance(law, StatisticLaw):
+        return [variable, " numbers the values of ", sympy.Symbol(item.data.name)]
+    if law.kind == "total" and item in names.spelt:
+        return [related(variable, "=", names.spelt[item])]
+    size, i = names.expression(law.sample.size), sympy.Symbol("i")
+    if law.kind == "total" and law.argument.op in EVENT_OPERATIONS:
+        return [variable, " counts how many of the ", size, " have ", names.event(law.argument)]
+    if law.kind == "total":
+        member = Shown("member", (names.expression(law.argument), i))
+        return [related(variable, "=", total(True, member, i, 1, size))]
+    if law.kind == "order":
+        return [variable, " is the value of rank ", names.expression(law.argument), " from the least"]
+    return [variable, {"squares": " is the sum of squared deviations from the sample mean"}.get(law.kind, " is the number of different values")]
+
+
+def define(n: Narrator, nodes: Iterable[Node]) -> list[Any]:
+    """A sentence that introduces the letters for these nodes' variables that the reader has not met."""
+    clauses = []
+    for source in sorted({source for item in nodes for source in item.variables}, key=lambda source: source.serial):
+        variable = n.names.variable(source)
+        if variable in n.names.definitions and n.first_time("letter", variable):
+            inner = n.names.definitions[variable]
+            clauses += [*([] if inner.op == "var" else define(n, [inner])), "Here ", *definition(n.names, variable), ". "]
+    return clauses
+
+
+def named_law(n: Narrator, law: NamedLaw) -> Shown:
+    return family_member(law.family, dict(zip(law.family.parameters, map(n.names.expression, law.inputs))))
+
+
+def law_of(n: Narrator, source: Source) -> Shown:
+    """f_X(x | parents), or the same for all the variables that share one law."""
+    members = getattr(source.law, "members", [source])
+    given = [n.is_at(parent) for parent in source.parents if parent not in members]
+    if n.observed and source.definition is not None:
+        given += map(n.names.event, n.observed)
+    variables, values = zip(*((n.names.variable(member), n.names.value(member)) for member in members))
+    return law_at("pmf" if source.is_integer else "pdf", variables, values, given)
+
+
+def introduce(n: Narrator, laws: Sequence[tuple[Source, Factor]]) -> None:
+    """One step with the density or mass function of each variable that has not had one."""
+    new = [(source, factor) for source, factor in laws if n.first_time("law", source.law)]
+    tabled = [source for source, _ in new if isinstance(source.law, RowsLaw)]
+    show_tables(n, tabled, fresh=True)
+    new = [(source, [t for t in factor if not t.deltas]) for source, factor in new if source not in tabled]
+    if not (new := [(source, factor) for source, factor in new if factor]):
+        return
+    kinds = {source.is_integer for source, _ in new}
+    joint = len(getattr(new[0][0].law, "members", ())) > 1
+    if len(new) > 1:
+        noun = "laws are" if len(kinds) > 1 else "mass functions are" if True in kinds else "densities are"
+    else:
+        noun = "joint " * joint + ("mass function is" if True in kinds else "density is")
+    chains = [n.equation([law_of(n, source)], factor) for source, factor in new[:4]]
+    rest = f"and likewise for the other {len(new) - 4}." if new[4:] else None
+    n.say(*define(n, [source.node for source, _ in new[:4]]), f"The {noun}", *chains, rest)
+
+
+def outcome(n: Narrator, source: Source, value: Any) -> Any:
+    return n.names.outcome(n.form(value))
+
+
+def _heading(n: Narrator, sources: Sequence[Source]) -> Any:
+    return listing(next(iter(n.names.variable(source).free_symbols)) for source in sources)
+
+
+def _value(n: Narrator, source: Source, code: Any) -> Any:
+    return n.is_at(source, outcome(n, source, code)).rhs
+
+
+def is_joint_table(n: Narrator, sources: Sequence[Source]) -> bool:
+    laws = [variable.law for variable, item in n.solved.model.nodes.items() if item.variables and item.variables <= set(sources)]
+    return len(sources) > 1 and sum(isinstance(law, Table) and law.complete for law in laws) == len(sources)
+
+
+def show_tables(n: Narrator, sources: Sequence[Source], fresh: bool = False) -> None:
+    """The user's own tables, if they are few and small."""
+    sources = [s for s in sources if isinstance(s.law, RowsLaw) and s.definition is None and not s.law.random_weights]
+    sources = [s for s in sources if isinstance(s.law.rows, dict) and (fresh or n.first_time("law", s.law))]
+    if not sources or len(sources) > 5 or any(max(len(s.law.values), len(s.law.rows)) > MAX_TABLE for s in sources):
+        return
+    if len(sources) == 2 and is_joint_table(n, sources):
+        first, second = sources
+        table = tabulate([first.node, second.node], [])
+        head = (related(_heading(n, [first]), "\\", _heading(n, [second])), *(_value(n, second, b) for b in second.law.values))
+        body = ((_value(n, first, a), *(n.form(as_form(table.weights.get((a, b), 0)) / table.scale) for b in second.law.values)) for a in first.law.values)
+        n.say("The joint probabilities are", Grid((head, *body)))
+    else:
+        n.say(*define(n, [s.node for s in sources]), "The probabilities are", *(_rows(n, source) for source in sources))
+
+
+def _rows(n: Narrator, source: Source) -> Grid:
+    law = source.law
+    events = [n.is_at(source, outcome(n, source, value)) for value in law.values]
+    rows = [(words("given" if law.given else ""), *events)]
+    for key, row in law.rows.items():
+        given = [sympy.Eq(n.names.expression(item), n.names.outcome(n.form(value)), evaluate=False) for item, value in zip(law.given, key)]
+        weights = (n.form(as_form(row.get(value, 0)) / law.scale) for value in law.values)
+        rows.append((listing(given) if given else words("probability"), *weights))
+    return Grid(tuple(rows))

@@ -1,0 +1,267 @@
+"""A probability, mean or density as an integral over the model, and conditioning by a ratio of two of them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sympy
+
+
+from symprob.calculus.decisions import NEG, POS, sign
+from symprob.calculus.form import Form
+from symprob.calculus.identities import simplified
+from symprob.calculus.regions import Term
+from symprob.calculus.transform import derivative, substitute
+from symprob.engine.lowering import Target
+from symprob.engine.measure import Request
+from symprob.engine.nodes import TRUE, Node, conjuncts, linear_parts
+from symprob.engine.sources import RowsLaw, Source, ancestry
+from symprob.model.events import indicator
+from symprob.render.shown import Shown, law_at, operator, over, related, times, total, words
+from symprob.render.steps import Chain, equal
+from symprob.render.working.blocks import Block
+from symprob.render.working.integrals import accounts_for, eliminating, parts_of
+from symprob.render.working.introductions import define, introduce, law_of, named_law
+from symprob.render.working.names import EVENT_OPERATIONS, equation
+from symprob.render.working.narrator import Narrator, conjoined, orders
+
+MAX_OUTLINED = 4
+MAX_ELIMINATIONS = 5
+
+
+def label_of(n: Narrator, weight: Node, targets: Sequence[Target], given: Sequence[Any]) -> Shown:
+    if targets:
+        name = "pdf" if any(target.density for target in targets) else "pmf"
+        return law_at(name, [n.names.letter(t.node) for t in targets], [n.form(t.at) for t in targets], given)
+    return n.mean_of(weight, given)
+
+
+def _is_plain(request: Request) -> bool:
+    return all(item.op in EVENT_OPERATIONS for item in request.conditions)
+
+
+def _roots(n: Narrator, block: Block) -> tuple[dict[Any, Any], list[Any], list[Block]] | None:
+    """The values that equations fix, their Jacobians, and the eliminations that remain; None if a root is not unique."""
+    roots: dict[Any, Any] = {}
+    jacobians, remaining = [], []
+    for child in block.parts("point mass", "eliminating"):
+        fixing = [child] if child.rule == "point mass" else child.children
+        if not fixing or any(part.rule not in ("point mass", "equation") for part in fixing) or len({part["root"] for part in fixing}) > 1:
+            remaining.append(child)
+            continue
+        with n.at(child.end):
+            x, root = n.form(child["x"]), n.names.outcome(n.form(fixing[0]["root"]))
+            if x in roots:
+                if roots[x] != root:
+                    return None
+                continue
+            jacobians += [_jacobian(n, child)] if child.rule == "point mass" else []
+        roots = {symbol: value.xreplace({x: root}) for symbol, value in roots.items()} | {x: root}
+    return roots, [size.xreplace(roots) for size in jacobians if size != 1], remaining
+
+
+def _jacobian(n: Narrator, mass: Block) -> sympy.Expr:
+    rate = derivative(mass["term"].deltas[0], mass["x"])
+    size = 1 / (simplified(substitute(rate, mass["x"], mass["root"])) if rate.has(mass["x"]) else rate)
+    return n.form(size) if not sign(size) & NEG else n.form(-size) if not sign(size) & POS else sympy.Abs(n.form(size), evaluate=False)
+
+
+def _moved(item: Any, roots: dict[Any, Any]) -> Any:
+    if isinstance(item, Shown):
+        return Shown(item.kind, _moved(item.args, roots))
+    if isinstance(item, sympy.Rel):
+        return item.func(*_moved(item.args, roots), evaluate=False)
+    return tuple(_moved(part, roots) for part in item) if isinstance(item, tuple) else item.xreplace(roots) if isinstance(item, sympy.Basic) else item
+
+
+def _outline(n: Narrator, block: Block) -> Any:
+    """The integral in symbols, such as the convolution ∫ f_X(x) f_Y(z - x) dx."""
+    request, laws = block["request"], [law["source"] for law in block.parts("law")]
+    if not laws or len(laws) > MAX_OUTLINED or (found := _roots(n, block)) is None:
+        return None
+    roots, jacobians, remaining = found
+    sources = [member for source in laws for member in getattr(source.law, "members", [source])]
+    symbols = [n.names.meaning(child.end.meanings[child["x"].index]) for child in remaining]
+    if len(roots) + len(symbols) != len(sources) or len(set(symbols)) < len(symbols) or not all(x.is_Symbol for x in (*symbols, *roots)):
+        return None
+    if any(isinstance(source.law, RowsLaw) and len(source.law.values) == 1 for source in laws):
+        return None
+    equations = [t for t in request.targets if not t.density] + [c for c in request.conditions if equation(c)]
+    if len(equations) + sum(t.density for t in request.targets) != len(roots):
+        return None
+    others = [c for c in request.conditions if not equation(c)]
+    events = [item for item in (*conjuncts(request.weight), *others) if item.op in EVENT_OPERATIONS]
+    data = [law_at("L", (), [n.names.value(s) for s in sorted(c.variables, key=lambda s: s.serial)]) for c in others if c not in events]
+    weight = [] if request.weight.op in EVENT_OPERATIONS or request.weight is TRUE else [n.names.expression(request.weight, True)]
+    inside = [indicator(conjoined(n.names.event(event, True) for event in events))] if events else []
+    body = times([*_moved((*weight, *inside, *(law_of(n, source) for source in laws), *data), roots), *jacobians])
+    for child, x in zip(remaining, symbols):
+        body = total(child["x"].is_integer, body, x)
+    return body
+
+
+def _change_of_variable(n: Narrator, block: Block) -> None:
+    shown: dict[Any, list[Any]] = {}
+    for mass in block.parts("point mass"):
+        with n.at(mass.end):
+            x, root, delta = n.form(mass["x"]), n.form(mass["root"]), mass["term"].deltas[0]
+            if mass["result"] and not (root.is_Atom and _jacobian(n, mass) == 1) and len(shown) < 4:
+                shown.setdefault((n.form(delta), x), [])
+                shown[n.form(delta), x] += [] if any(root == r for r, _ in shown[n.form(delta), x]) else [(root, _jacobian(n, mass))]
+    parts: list[Any] = []
+    for (delta, x), roots in shown.items():
+        fixed, varying = delta.as_independent(x, as_Add=True)
+        fixed, varying = (fixed, -varying) if varying.could_extract_minus_sign() else (-fixed, varying)
+        parts += ["The equation ", related(varying, "=", fixed), " has the root" + "s " * (len(roots) > 1) + " " * (len(roots) < 2)]
+        for i, (root, size) in enumerate(roots[:4]):
+            parts += [", and " if i else "", related(x, "=", root), ", with Jacobian ", size]
+        parts.append(". ")
+    if parts:
+        n.say("Change variables. ", *parts)
+
+
+def _theorem(n: Narrator, block: Block) -> str:
+    request, sources = block["request"], [law["source"] for law in block.parts("law")]
+    if not request.targets:
+        if request.conditions and request.weight is TRUE and any(source.parents for source in sources):
+            return "By the law of total probability,"
+        return "By definition," if request.weight.op not in EVENT_OPERATIONS else "Add up the probability over the event:"
+    item = request.targets[0].node
+    if len(request.targets) == 1 and len(parts := linear_parts(item)[1]) == 2 == len(sources) and all(p.op == "var" and not p.data.parents for p in parts):
+        return "By independence, the law of the sum is a convolution:"
+    if all(target.node.op == "var" for target in request.targets):
+        return "The marginal law comes from the joint one:" if len(ancestry(request.roots)) > len(request.targets) else "The joint law is the product:"
+    return "In terms of the given laws,"
+
+
+def measure(n: Narrator, block: Block, opening: str | None = None) -> None:
+    request, terms, label = block["request"], block["terms"], n.label
+    laws = [(law["source"], law["factor"]) for law in block.parts("law")]
+    introduce(n, laws)
+    lead = [] if label is None or len(orders(term.body for term in terms)) > 1 else [label]
+    if lead and not request.conditions and not request.targets and not n.observed and not request.frozen:
+        lead += [n.mean_of(request.weight)] if any(source.definition for source, _ in laws) else []
+    _change_of_variable(n, block)
+    found = _roots(n, block)
+    remaining = block.parts("eliminating") if found is None else found[2]
+    if len(laws) == 1 and not remaining and not request.conditions and all(t.node.op == "var" for t in request.targets) and request.targets:
+        return
+    is_event = request.weight.op in EVENT_OPERATIONS or request.weight is TRUE
+    sources = ancestry(request.roots, request.frozen)
+    is_interval = len(sources) == 1 and is_event and not request.targets and _is_plain(request) and bool(remaining)
+    outline = None if is_interval else _outline(n, block)
+    letters = define(n, request.roots)
+    if not remaining:
+        if lead or outline is not None:
+            n.say(*letters, opening or _theorem(n, block), n.equation([*lead, outline], terms))
+        return
+    last = remaining[-1]
+    is_whole = bool(lead or outline is not None) and set(last["result"]) == set(terms) and accounts_for(parts_of(last), terms)
+    if outline is not None and not (is_whole and len(remaining) == 1 == len(sources)):
+        n.say(*letters, opening or _theorem(n, block), equal(*lead, outline))
+        lead, letters, opening = lead[:1], [], None
+    else:
+        lead += [] if outline is None else [outline]
+    earlier = remaining[:-1] if is_whole else remaining
+    for child in earlier[:MAX_ELIMINATIONS]:
+        eliminating(n, child)
+    if left := earlier[MAX_ELIMINATIONS:]:
+        n.say(f"Remove {len(left)} more variable{'s' * (len(left) > 1)} in the same way.")
+    if is_whole:
+        variable = n.names.variable(sources[0]) if is_interval and not n.observed and not request.frozen else None
+        eliminating(n, last, lead, variable, [*letters, *([opening.rstrip(":,") + ": "] if opening else [])] if letters or opening else ())
+    elif lead and lead[0] != n.goal:
+        n.say("Together these give", n.equation(lead[:1], terms))
+
+
+def request(n: Narrator, block: Block, opening: str | None = None) -> None:
+    asked, label = block["request"], n.label
+    if not n.first_time("request", asked):
+        return
+    if label is None and not asked.conditions:
+        label = label_of(n, asked.weight, asked.targets, n.given(asked.roots, n.observed, asked.frozen))
+    n.tell(child for child in block.children if child.rule != "measure")
+    for child in block.parts("measure"):
+        with n.at(child.end):
+            n.label = label
+            measure(n, child, opening)
+    if not block.parts("measure") and label is not None and label != n.goal and len(block["terms"]) <= 8:
+        n.say("So", n.equation([label], block["terms"]))
+
+
+def _evidence_label(n: Narrator, conditions: Sequence[Node], is_density: bool, given: Sequence[Any]) -> Shown:
+    if not is_density:
+        return operator("P", *map(n.names.event, conditions), given=given)
+    pinned = [found for condition in conditions if (found := equation(condition)) is not None]
+    if len(pinned) < len(conditions) or len(pinned) > 3:
+        return law_at("f", (), [words("data")], given)
+    return law_at("pdf", [n.names.letter(item) for item, _ in pinned], [n.form(value) for _, value in pinned], given)
+
+
+def _is_inference(nodes: Sequence[Node], conditions: Sequence[Node]) -> bool:
+    """Whether what is asked about is a parameter of what was seen."""
+    seen: set[Source] = {source for condition in conditions for source in condition.variables}
+    asked = {source for item in nodes for source in item.variables}
+    return not asked & seen and asked <= set(ancestry(conditions))
+
+
+def conditional(n: Narrator, block: Block) -> None:
+    weight, targets, conditions = block["weight"], block["targets"], block.start.data["conditions"]
+    if not n.first_time("conditional", weight, *targets, *conditions):
+        return
+    requests = block.parts("request")
+    frozen = requests[-1]["request"].frozen if requests else frozenset()
+    asked = [weight, *(target.node for target in targets)]
+    label = n.label or label_of(n, weight, targets, n.given(asked, conditions, frozen))
+    if len(requests) < 2 or not block.parts("evidence"):
+        n.tell((child for child in block.children if child not in requests[-1:]))
+        n.tell(requests[-1:], label)
+        n.observed = []
+        return
+    *_, evidence, joint = requests
+    n.tell(child for child in block.children if child not in (evidence, joint))
+    given = n.given(asked, n.observed, frozen)
+    conditions = [condition for condition in conditions if condition not in n.observed]
+    is_density = orders(term.body for term in evidence["terms"]) != {0}
+    below = _evidence_label(n, conditions, is_density, given)
+    events = [n.names.event(condition) for condition in conditions]
+    letters = [part for item, _ in filter(None, map(equation, conditions)) if is_density and item.op != "var" for part in _let(n, item)]
+    above: Any = None
+    if not targets and not is_density:
+        inside = times([n.names.expression(weight), indicator(conjoined(events))])
+        above = operator("P", n.names.event(weight), *events, given=given) if weight.op in EVENT_OPERATIONS else operator("E", inside, given=given)
+        n.say("By the definition of conditioning on an event,", equal(label, over(above, below)))
+        opening = None
+    elif targets and _is_inference(asked, conditions):
+        n.say(*letters, "By Bayes' rule, the posterior ", label, " is the prior times the likelihood, divided by ", below, ".")
+        opening = "Prior times likelihood:"
+    else:
+        n.say(*letters, "To find ", label, ", keep the part of the joint law that agrees with the condition, and divide by ", below, ".")
+        opening = "The numerator:"
+    for child, name, words_ in ((joint, above, opening), (evidence, below, "The denominator:")):
+        n.label = name
+        with n.at(child.end):
+            request(n, child, words_)
+    n.say("Divide:", _quotient(n, label, joint["terms"], block["evidence"], block["terms"]))
+    n.observed = []
+
+
+def _let(n: Narrator, item: Node) -> list[Any]:
+    letter = n.names.letter(item)
+    is_new = letter in n.names.definitions and n.first_time("letter", letter)
+    return ["Let ", related(letter, "=", n.names.expression(item)), ". "] if is_new else []
+
+
+def _quotient(n: Narrator, label: Any, joint: Sequence[Term], evidence: Form, terms: Sequence[Term]) -> Chain:
+    cells = n.cells(joint) if len(orders(term.body for term in joint)) == 1 else []
+    return n.equation([label, over(n.form(cells[0].value), n.form(evidence)) if len(cells) == 1 and evidence != 1 else None], terms)
+
+
+def subproblem(n: Narrator, block: Block) -> None:
+    if block.start is block.end or not n.first_time("subproblem", block["node"]):
+        return
+    source, made = block.start.data["source"], block.end.data["source"]
+    n.say(*(_let(n, block["node"]) or [""]), "First find the law of ", n.names.letter(block["node"]), " by itself.")
+    n.tell(block.children, label_of(n, TRUE, [Target(block["node"], block["x"], not source.is_integer)], ()))
+    n.first_time("law", made.law)
+    if made is not source:
+        n.say("This is a standard law: ", related(n.names.variable(made), "~", named_law(n, made.law)), ".")

@@ -1,0 +1,127 @@
+"""A whole derivation: the question, each case of the parameters, and the answer."""
+
+from contextlib import suppress
+from time import monotonic
+from typing import Any, NamedTuple
+
+from sympy import S
+
+from symprob.calculus.facts import Facts
+from symprob.calculus.workspace import setting, ws
+from symprob.engine.solving import Solved
+from symprob.render.derivation import Derivation
+from symprob.render.steps import Step
+from symprob.render.working import features, information, integrals, measures, moments, tables, theorems
+from symprob.render.working.blocks import Block, nested
+from symprob.render.working.conclusions import asking, combine, concluded, goal_of
+from symprob.render.working.introductions import model_in_words
+from symprob.render.working.names import Names
+from symprob.render.working.narrator import CANNOT_SHOW, MAX_STEPS, Narrator, Question, Rule, beyond, conjoined
+
+MAX_CASES = 3
+SECONDS = 10  # for the telling, after which the rest is summed up
+
+RULES: dict[str, Rule] = {
+    "conditional": measures.conditional,
+    "request": measures.request,
+    "measure": measures.measure,
+    "subproblem": measures.subproblem,
+    "eliminating": integrals.eliminating,
+    "table": tables.table,
+    "table mean": tables.table_mean,
+    "finite part": tables.finite_part,
+    "finite sample": tables.finite_sample,
+    "mean": moments.mean,
+    "linearity": moments.linearity,
+    "independence": moments.independence,
+    "power of a sum": moments.power_of_a_sum,
+    "factorial moments": moments.factorial_moments,
+    "sample moments": moments.sample_moments,
+    "variance": moments.variance,
+    "variances add": moments.variances_add,
+    "variance of a total": moments.variance_of_a_total,
+    "covariance": moments.covariance,
+    "central moment": moments.central_moment,
+    "closure": theorems.closure,
+    "normal sample": theorems.normal_sample,
+    "gaussian": theorems.gaussian,
+    "order statistics": theorems.order_statistics,
+    "likelihood": theorems.likelihood,
+    "unrelated": theorems.unrelated,
+    "differentiate": features.differentiate,
+    "recognition": features.recognition,
+    "quantile": features.quantile,
+    "mode": features.mode,
+    "likelihood function": features.likelihood_function,
+    "entropy": information.entropy,
+    "information": information.information,
+    "divergence": information.divergence,
+    "no shared source": information.no_shared_source,
+    "independence table": information.independence_table,
+    "factorisation": information.factorisation,
+}
+
+
+class _Told(NamedTuple):
+    model: list[Any]
+    letters: dict[Any, Any]
+    assumptions: Any
+    normal: bool
+
+
+class Narration:
+    """Listens to each run of the engine that one query makes, while its forms can still be read."""
+
+    def __init__(self, question: Question) -> None:
+        self.question = question
+        self.steps: list[Step] = []
+        self.runs: list[_Told] = []
+
+    def listen(self, solved: Solved) -> None:
+        if len(self.steps) >= MAX_STEPS:
+            return
+        with setting(steps=None, deadline=monotonic() + SECONDS, timeout=SECONDS):
+            names = Names(solved, self.question.given)
+            letters = {expr: names.variables[item] for item, expr in zip(solved.nodes, solved.query.subjects) if names.variables.get(item) in names.definitions}
+            goal = goal_of(self.question, letters)
+            cases = [block for block in nested(solved.steps) if block.rule == "case" and block.start is not block.end]
+            cases.sort(key=lambda case: len(case.end.facts.bindings))
+            narrators = [self._told(solved, names, case, goal, letters) for case in cases[:MAX_CASES]]
+            steps = _side_by_side(narrators, len(cases))
+            assumptions = narrators[0].conjunction(beyond(ws.facts, Facts())) if narrators else S.true
+        self.steps += [step for step in steps if step not in self.steps]
+        self.runs.append(_Told(model_in_words(solved.model), letters, assumptions, any(n.normal for n in narrators)))
+
+    def _told(self, solved: Solved, names: Names, case: Block, goal: Any, letters: dict[Any, Any]) -> Narrator:
+        n = Narrator(solved, self.question, names, RULES, case, goal)
+        n.told.update(("letter", letter) for letter in letters.values())
+        with suppress(*CANNOT_SHOW), n.at(case.end):
+            moments.tell_some(n, case.children)
+            if n.skipped:
+                n.say("The rest of the work goes in the same way.")
+            combine(n)
+        return n
+
+    def derivation(self, result: Any) -> Derivation:
+        letters = {expr: letter for run in self.runs for expr, letter in run.letters.items()}
+        goal = goal_of(self.question, letters)
+        model = max((run.model for run in self.runs), key=len, default=[])
+        steps = concluded(self.steps, self.question, goal, result, any(run.normal for run in self.runs), letters)
+        question = Step((*model, *asking(self.question, goal, letters)))
+        return Derivation(result, question, steps, conjoined(run.assumptions for run in self.runs))
+
+
+def _side_by_side(narrators: list[Narrator], count: int) -> list[Step]:
+    """The steps that all cases share, and then those of each case under its condition."""
+    if count < 2:
+        return [step for n in narrators for step in n.steps]
+    shared = 0
+    while count == len(narrators) and all(len(n.steps) > shared and n.steps[shared] == narrators[0].steps[shared] for n in narrators):
+        shared += 1
+    steps = narrators[0].steps[:shared]
+    for n in narrators:
+        if len(steps) < MAX_STEPS:
+            case = n.conjunction(beyond(n.facts, ws.facts))
+            steps += [Step(step.parts, case) for step in n.steps[shared:]]
+            count -= 1
+    return steps + ([Step(("The other cases of the parameters are worked in the same way.",))] if count else [])

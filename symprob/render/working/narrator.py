@@ -1,0 +1,235 @@
+"""The state of a derivation as it is told, and the engine's forms and conditions as things to show."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+import sympy
+from sympy import S
+
+from symprob.calculus.decisions import FRACTIONAL, NIL, WHOLE, Guard, Split
+from symprob.calculus.elementary import NotReal
+from symprob.calculus.form import ZERO, Form, Singular, Symbol, as_form, symbols_in, total
+from symprob.calculus.intervals import partition
+from symprob.calculus.limits import is_infinite
+from symprob.calculus.pieces import Piece, condition, minimal, tidied
+from symprob.calculus.regions import EPSILON, Term
+from symprob.calculus.structure import by_power_of
+from symprob.calculus.transform import NoClosedForm
+from symprob.calculus.workspace import Step as Record
+from symprob.calculus.workspace import setting, ws
+from symprob.calculus.writing import write
+from symprob.engine.given import settle_infinity
+from symprob.engine.lowering import Factor, Lowering
+from symprob.engine.nodes import TRUE, Node
+from symprob.engine.solving import Solved
+from symprob.engine.sources import Source, ValueOf, ancestry
+from symprob.errors import SymprobError
+from symprob.render.shown import Shown, conditions_in, operator, with_phi
+from symprob.render.steps import Chain, Step, equal
+from symprob.render.working.blocks import Block
+from symprob.render.working.names import EVENT_OPERATIONS, Names
+
+MAX_STEPS = 24
+# What the calculus raises when it cannot put something in the shape asked for. That step is then left out.
+CANNOT_SHOW = (Split, NoClosedForm, Singular, NotReal, SymprobError)
+Rule = Callable[["Narrator", Block], None]
+
+
+class Question(NamedTuple):
+    """A call of a query: its name, its positional arguments in order, and its options."""
+
+    name: str
+    arguments: list[Any]
+    options: dict[str, Any]
+
+    @property
+    def given(self) -> list[Any]:
+        return conditions_in(self.options.get("given"))
+
+
+class _Meanings(Mapping[int, Any]):
+    """A letter is chosen only for a symbol that gets printed."""
+
+    def __init__(self, names: Names, meanings: Mapping[int, Any]) -> None:
+        self.names, self.raw = names, meanings
+
+    def __getitem__(self, index: int) -> Any:
+        return self.names.meaning(self.raw[index])
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.raw)
+
+    def __len__(self) -> int:
+        return len(self.raw)
+
+
+def beyond(facts: Any, outer: Any) -> list[Guard]:
+    """What is known in a case that was not known outside it."""
+    found = [guard for key, guard in facts.guards.items() if outer.guards.get(key) != guard]
+    found += [Guard(form, WHOLE if known else FRACTIONAL) for form, known in facts.wholes if (form, known) not in outer.wholes]
+    return found + [Guard(x - value, NIL) for x, value in facts.bindings if (x, value) not in outer.bindings]
+
+
+def orders(forms: Iterable[Form]) -> set[Any]:
+    """How many densities are multiplied together in each part: none, for a probability."""
+    return {order for form in forms for order in by_power_of(form, EPSILON.atom)}  # type: ignore[arg-type]
+
+
+def without_width(form: Form) -> Form:
+    parts = by_power_of(form, EPSILON.atom)  # type: ignore[arg-type]
+    return form if set(parts) <= {0} else total(parts.values())
+
+
+def mask_of(forms: Iterable[Form | None]) -> int:
+    mask = 0
+    for form in forms:
+        mask |= 0 if form is None else form.mask
+    return mask
+
+
+class Narrator:
+    """Tells one case of one query. A rule calls `say` for its own step, and `tell` for the work inside it."""
+
+    def __init__(self, solved: Solved, question: Question, names: Names, rules: Mapping[str, Rule], case: Block, goal: Any) -> None:
+        self.solved, self.names, self.rules, self.goal = solved, names, rules, goal
+        self.question, self.facts, self.answer, self.conditions = question, case.end.facts, case["value"], solved.given
+        self.meanings = ws.meanings
+        self.steps: list[Step] = []
+        self.skipped = False
+        self.told: set[Any] = set()
+        self.label: Any = None  # what the enclosing work calls the quantity that is being found
+        self.observed: list[Node] = []  # conditions that the laws of normal variables already take into account
+        self.found: dict[tuple[Any, ...], Form] = {}
+        self.record = case.end
+        self._written: dict[tuple[Any, ...], sympy.Expr] = {}
+        families = (getattr(variable.law, "family", None) for variable in solved.model.nodes)
+        self.normal = any(family and family.name.endswith("Normal") for family in families) or any(
+            hasattr(getattr(variable.law, "block", None), "cov") for variable in solved.model.nodes
+        )
+
+    def tell(self, blocks: Iterable[Block], label: Any = None) -> None:
+        for block in blocks:
+            if (rule := self.rules.get(block.rule)) is None:
+                continue
+            if len(self.steps) >= MAX_STEPS:
+                self.skipped = True
+                return
+            outer, self.label = self.label, label
+            with suppress(*CANNOT_SHOW), self.at(block.end):
+                rule(self, block)
+            self.label = outer
+
+    @contextmanager
+    def at(self, record: Record) -> Iterator[None]:
+        """The workspace as it was when the record was made."""
+        outer, self.record = self.record, record
+        try:
+            with setting(facts=record.facts, generic=record.generic, meanings=_Meanings(self.names, record.meanings)):
+                yield
+        finally:
+            self.record = outer
+
+    def laws_of(self, sources: Sequence[Source]) -> tuple[Record, list[tuple[Source, Factor]]]:
+        """The formulas of laws that the engine only took numbers from, and a record in which to read them."""
+        lowering = Lowering()
+        with setting(meanings=self.meanings):
+            lowering.add_sources(source.node for source in sources)
+        return self.record._replace(meanings=self.meanings), [(source, lowering.laws[source.law]) for source in sources]
+
+    def say(self, *parts: Any) -> None:
+        step = Step(tuple(part for part in parts if part is not None and not (isinstance(part, str) and not part)))
+        if step not in self.steps:
+            self.steps.append(step)
+
+    def first_time(self, *key: Any) -> bool:
+        is_new = key not in self.told
+        self.told.add(key)
+        return is_new
+
+    def form(self, value: Any) -> Any:
+        value = as_form(value)
+        if value.rational is not None:
+            return write(value)
+        key = value.key, *(ws.meanings[x.index] for x in symbols_in(value.mask) if x.index in ws.meanings)
+        if key not in self._written:
+            value = without_width(value)
+            value = settle_infinity(value, TRUE) if is_infinite(value) else value
+            self._written[key] = with_phi(write(value), self.normal)
+        return self._written[key]
+
+    def source_of(self, x: Symbol) -> Source | None:
+        meaning = self.record.meanings.get(x.index)
+        return meaning.source if isinstance(meaning, ValueOf) else None
+
+    def varying(self, mask: int) -> list[Symbol]:
+        """The symbols that stand for values rather than parameters, in the order in which to solve for them."""
+        found = [x for x in symbols_in(mask) if x.index in self.record.meanings]
+        arguments = self.solved.query.arguments
+        return [x for x in found if self.record.meanings[x.index] in arguments or self.record.meanings[x.index].is_Dummy]
+
+    def where(self, guards: Iterable[Guard], mentioned: int = 0, last: Symbol | None = None) -> Any:
+        """The guards, with what else is known here about the symbols that are mentioned."""
+        guards = list(guards)
+        mentioned |= mask_of(guard.form for guard in guards)
+        variables = sum(x.bit for x in self.varying(~mentioned & ((1 << len(ws.symbols)) - 1)))
+        known = [g for g in beyond(ws.facts, self.facts) if g.form.mask & mentioned and not g.form.mask & variables]
+        return self.conjunction([*known, *guards], last)
+
+    def conjunction(self, guards: Sequence[Guard], last: Symbol | None = None) -> Any:
+        if not guards:
+            return S.true
+        symbols = self.varying(mask_of(guard.form for guard in guards))
+        symbols.sort(key=lambda x: (x == last, self.source_of(x) is not None))
+        with setting(facts=ws.facts.only([g for g in (*ws.facts.guards.values(), *guards) if g.mask < WHOLE and g.mask != NIL])):
+            relations = [self.names.readable(condition(guard, symbols)) for guard in guards]
+        return relations[0] if len(relations) == 1 else conjoined(relations)
+
+    def cells(self, terms: Sequence[Term]) -> list[Piece]:
+        """Exclusive regions, on each of which the terms have a sum that is not zero."""
+        if len({frozenset(term.guards) for term in terms}) == 1:
+            guards = minimal(terms[0].guards) if terms[0].guards else ()
+            return [] if guards is None else [Piece(guards, total(term.body for term in terms))]
+        symbols = self.varying(mask_of(guard.form for term in terms for guard in term.guards))
+        cells = [Piece(*cell) for cell in partition(list(terms), symbols) if cell[1]]
+        return tidied(cells) if cells else []
+
+    def equation(self, sides: Sequence[Any], terms: Sequence[Term]) -> Chain:
+        """The sides, then the sum of the terms, where that is not zero."""
+        cells = self.cells(terms)
+        mentioned = mask_of(cell.value for cell in cells)
+        if len(cells) < 2:
+            guards, value = cells[0] if cells else ((), ZERO)
+            return equal(*sides, self.form(value), where=self.where(guards, mentioned))
+        rows = [(self.form(cell.value), self.conjunction(cell.guards)) for cell in cells]
+        return equal(*sides, Shown("cases", tuple(rows)), where=self.where((), mentioned))
+
+    def given(self, nodes: Sequence[Node], conditions: Iterable[Node], frozen: frozenset[Source] = frozenset()) -> list[Any]:
+        held = [source for source in ancestry(nodes) if source in frozen] if frozen else []
+        return [*map(self.names.event, conditions), *(self.is_at(source) for source in held)]
+
+    def is_at(self, source: Source, value: Any = None) -> Any:
+        """The event X = x. Where one letter is both, as θ is, that is just θ."""
+        variable, value = self.names.variable(source), self.names.value(source) if value is None else value
+        if not variable.is_Symbol:
+            (named,) = variable.free_symbols
+            shift, scale = variable.subs(named, 0), variable.coeff(named)
+            variable, value = named, (value - shift) / scale
+        return value if getattr(value, "name", None) == variable.name else sympy.Eq(variable, value, evaluate=False)
+
+    def mean_of(self, item: Node, given: Sequence[Any] = ()) -> Shown:
+        if item.op in EVENT_OPERATIONS:
+            return operator("P", self.names.event(item), given=given)
+        return operator("E", self.names.expression(item), given=given)
+
+
+def conjoined(relations: Iterable[Any]) -> Any:
+    """As `And`, without its slow search for relations that contradict each other."""
+    parts = list(dict.fromkeys(part for item in relations for part in sympy.And.make_args(item) if part is not S.true))
+    if len(parts) < 2:
+        return parts[0] if parts else S.true
+    found = sympy.Basic.__new__(sympy.And, *parts)
+    found._argset = frozenset(parts)
+    return found

@@ -1,0 +1,205 @@
+"""Finite models: counting outcomes, total probability, Bayes' rule, and means from a table."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any
+
+import sympy
+
+from symprob.calculus.form import Form, as_form, product
+from symprob.calculus.form import total as form_total
+from symprob.engine.finite import Table, row_of, support_size, tabulate
+from symprob.engine.nodes import Node, conjuncts
+from symprob.engine.sources import NamedLaw, Source, ancestry
+from symprob.render.shown import Shown, elided, listing, operator, over, plus, times, words
+from symprob.render.steps import Grid, equal, in_words
+from symprob.render.working.blocks import Block
+from symprob.render.working.introductions import define, introduce, is_joint_table, outcome, show_tables
+from symprob.render.working.names import EVENT_OPERATIONS
+from symprob.render.working.narrator import Narrator
+
+MAX_OUTCOMES = 1500  # of a model whose outcomes are gone through one by one
+MAX_TERMS = 8
+DOTS = Shown("elided", (None,))
+
+
+def chances(table: Table) -> list[tuple[tuple[Any, ...], Form]]:
+    """The rows in order of their values, where those are numbers."""
+    keys = list(table.weights)
+    if not any(isinstance(value, Form) for key in keys for value in key):
+        keys.sort()
+    return [(key, as_form(table.weights[key]) / table.scale) for key in keys]
+
+
+def abridged(n: Narrator, values: Sequence[Form], show: Any) -> Any:
+    """The sum of show(i) for each i, with dots for the middle of a long one."""
+    if len(values) <= MAX_TERMS:
+        return plus(map(show, range(len(values))))
+    return plus([*map(show, range(3)), elided(n.form(form_total(values[3:-1]))), show(len(values) - 1)])
+
+
+def _show_laws(n: Narrator, sources: Sequence[Source]) -> None:
+    show_tables(n, sources)
+    named = [s for s in sources if isinstance(s.law, NamedLaw) and (support_size(s) or 0) > 2 and not _is_uniform(s)]
+    if named and len(sources) <= 3:
+        record, laws = n.laws_of(named)
+        with n.at(record):
+            introduce(n, laws)
+
+
+def _is_uniform(source: Source) -> bool:
+    if source.parents or (support_size(source) or 0) > MAX_OUTCOMES:
+        return False
+    return len(set(tabulate([source.node], []).weights.values())) == 1
+
+
+def _probability(n: Narrator, label: Any, factors: Sequence[Node], value: Form, reason: str = "") -> None:
+    """One step that finds the chance of all the factors, from the outcomes that meet them."""
+    sources = ancestry(factors)
+    letters = define(n, factors)
+    if prod(support_size(source) or 1 for source in sources) > MAX_OUTCOMES or not value:
+        how = f"Sum out the {len(sources)} variables one at a time (variable elimination):" if sources[1:] else "Add up the table:"
+        n.say(*letters, how if value else "No outcome is of this kind:", equal(label, n.form(value)))
+        return
+    columns = list(dict.fromkeys([*(s.node for s in sources), *(item for s in sources for item in s.law.inputs)]))
+    rows = [(dict(zip(columns, key)), p) for key, p in chances(tabulate(columns, factors))]
+    if all(item.op in EVENT_OPERATIONS for item in factors) and all(map(_is_uniform, sources)):
+        size = n.form(1 / rows[0][1])
+        events = [[n.is_at(s, outcome(n, s, row[s.node])) for s in sources] for row, _ in rows[:MAX_TERMS]]
+        subject, *listed = (tuple(sides) if sources[1:] else sides[0] for sides in ([e.lhs for e in events[0]], *([e.rhs for e in row] for row in events)))
+        which = [", namely ", listing(listed)] if len(rows) <= MAX_TERMS and len(rows) * len(sources) <= 24 else []
+        count = " equally likely values of "
+        n.say(*letters, "The event holds for ", n.form(len(rows)), " of the ", size, count, subject, *which, ":", equal(label, over(n.form(len(rows)), size), n.form(value)))
+        return
+    joint = is_joint_table(n, sources)
+
+    def factorised(i: int) -> tuple[list[Any], list[Any]]:
+        row, p = rows[i]
+        events = {s: n.is_at(s, outcome(n, s, row[s.node])) for s in sources}
+        if joint:
+            return [operator("P", *events.values())], [n.form(p)]
+        names = [operator("P", events[s], given=[events[parent] for parent in s.parents]) for s in sources]
+        numbers = [as_form(row_of(s, [row[item] for item in s.law.inputs])[row[s.node]]) / getattr(s.law, "scale", 1) for s in sources]
+        if (rest := p / product(numbers)) != 1:
+            names, numbers = [*names, operator("P", words("data"), given=list(events.values()))], [*numbers, rest]
+        return names, [n.form(number) for number in numbers]
+
+    values = [p for _, p in rows]
+    in_symbols = abridged(n, values, lambda i: times(factorised(i)[0])) if min(len(rows), 5) * (1 if joint else len(sources)) <= 8 else None
+    in_numbers = abridged(n, values, lambda i: times(factorised(i)[1]))
+    if len(rows) == 1:
+        how = "By the multiplication rule," if sources[1:] and not joint else "From the law,"
+    elif any(source.parents for source in sources) and not joint:
+        how = "By the law of total probability,"
+    else:
+        how = f"Add the probabilities of the {len(rows)} outcomes in the event:"
+    n.say(*letters, reason, how, equal(label, in_symbols, in_numbers, n.form(value)))
+
+
+def distribution(n: Narrator, nodes: Sequence[Node], table: Table) -> Grid:
+    """Values along the top and probabilities below, with dots for the middle of a long table."""
+    rows = chances(table)
+    columns: list[tuple[Any, Any]] = []
+    room = 34 - max(len(str(item.data if item.op == "var" else "a long expression")) for item in nodes) * len(nodes) // 3
+    for key, p in rows[:MAX_TERMS + 4] + rows[MAX_TERMS + 4 :][-1:]:
+        values = tuple(n.names.outcome(n.form(value)) for value in key)
+        columns.append((values if key[1:] else values[0], n.form(p)))
+    sizes = [1.2 + 0.55 * max(_length(value), _length(p)) for value, p in columns]
+    shown = len(columns)
+    while shown > 2 and sum(sizes[: shown - 1]) + sizes[-1] > room:
+        shown -= 1
+    if shown < len(rows):
+        columns = [*columns[: shown - 1], (DOTS, DOTS), columns[-1]]
+    head = tuple(map(n.names.expression, nodes))
+    return Grid(((head if nodes[1:] else head[0], *(c[0] for c in columns)), (words("probability"), *(c[1] for c in columns))))
+
+
+def _length(item: Any) -> int:
+    if isinstance(item, tuple):
+        return sum(_length(part) + 2 for part in item)
+    return min(max(item.p.bit_length() + 3 * (item.p < 0), item.q.bit_length()) // 3 + 1, 60) if item.is_Rational else len(sympy.sstr(item, order="none"))
+
+
+def _how_tabulated(nodes: Sequence[Node]) -> str:
+    sources = ancestry(nodes)
+    if len(sources) == 1:
+        return "From the law," if all(item.op == "var" for item in nodes) else "Collect the outcomes that give the same value:"
+    return f"Collect the outcomes of the {len(sources)} variables that give the same value, and add their probabilities:"
+
+
+def _normalised(table: Table) -> tuple[Form, Table]:
+    weight = form_total(map(as_form, table.weights.values()))
+    return weight / table.scale, Table(table.weights, weight)
+
+
+def table(n: Narrator, block: Block) -> None:
+    targets, factors, found = block["targets"], block["factors"], block["table"]
+    if not n.first_time("table", *targets, None, *factors) or not found.weights:
+        return
+    _show_laws(n, ancestry([*targets, *factors]))
+    if factors:
+        chance, found = _normalised(found)
+        are_events = all(item.op in EVENT_OPERATIONS for item in factors)
+        if not targets and not are_events:
+            return
+        label = operator("P", *(map(n.names.event, factors) if are_events else [words("data")]))
+        if n.first_time("evidence", *factors):
+            _probability(n, label, factors, chance)
+        if targets:
+            n.say("Keep the outcomes that meet the condition, and divide their probabilities by ", label, ":", distribution(n, targets, found))
+    elif targets and any(item.variables for item in targets):
+        is_declared = len(targets) == 1 and targets[0].op == "var" and not targets[0].data.parents and ("law", targets[0].data.law) in n.told
+        if not is_declared and not (len(targets) == 2 and is_joint_table(n, ancestry(targets)) and all(t.op == "var" for t in targets)):
+            n.say(*define(n, targets), _how_tabulated(targets), distribution(n, targets, found))
+
+
+def table_mean(n: Narrator, block: Block) -> None:
+    item, conditions, label = block["node"], block["conditions"], n.label
+    rows = [(as_form(key[0]), p) for key, p in chances(block["table"])]
+    value = form_total(x * p for x, p in rows)
+    if item.op not in EVENT_OPERATIONS or not block.children:
+        n.tell(block.children)
+        terms = abridged(n, [x * p for x, p in rows], lambda i: times(map(n.form, rows[i])))
+        n.say("Weight each value by its probability:", equal(label, terms, n.form(value)))
+        return
+    raw = block.children[-1]
+    (event,), factors = raw["targets"], raw["factors"]
+    _show_laws(n, ancestry([event, *factors]))
+    if not factors:
+        _probability(n, label, conjuncts(event), value)
+        return
+    evidence = _normalised(raw["table"])[0]
+    events, asked = [n.names.event(condition) for condition in conditions], n.names.event(item)
+    above, below = operator("P", asked, *events), operator("P", *events)
+    if item.variables <= set(ancestry(conditions)) and not any(item.variables & c.variables for c in conditions):
+        n.say("By Bayes' rule,", equal(label, over(times([operator("P", asked), operator("P", *events, given=[asked])]), below), over(above, below)))
+    else:
+        n.say("By the definition of conditional probability,", equal(label, over(above, below)))
+    _probability(n, above, [*conjuncts(event), *factors], value * evidence)
+    if n.first_time("evidence", *factors):
+        _probability(n, below, factors, evidence)
+    n.say("Divide:", equal(label, Shown("divided", (n.form(value * evidence), n.form(evidence))), n.form(value)))
+
+
+def finite_part(n: Narrator, block: Block) -> None:
+    if n.first_time("finite part", block["node"]):
+        how = "Convolve their tables, one after another:" if block["node"].op in ("add", "affine") else _how_tabulated([block["node"]])
+        n.say("Take the finite variables in ", n.names.expression(block["node"]), " together. ", how, distribution(n, [block["node"]], block["table"]))
+
+
+def finite_sample(n: Narrator, block: Block) -> None:
+    nodes, sample = [source.node for source in block["statistics"]], block["sample"]
+    if not n.first_time("finite sample", *nodes):
+        return
+    show_tables(n, ancestry([sample.typical]))
+    tables, subjects = list(block["tables"].values()), in_words(map(n.names.expression, nodes))
+    if sample.population:
+        how = "The order of the draws does not matter, so count the ways to choose how many of each kind are drawn"
+    elif [source.law.kind for source in block["statistics"]] == ["total"]:
+        how = "The generating function of a sum of independent copies is a power of that of one copy. Read off its coefficients"
+    else:
+        how = "The members are independent and alike, so count the ways to choose how many take each value"
+    if len(tables) == 1:
+        n.say(*define(n, nodes), how, ":", distribution(n, nodes, tables[0]))
+    else:
+        n.say(*define(n, nodes), how, ". This gives the law of ", *subjects, f" in each of the {len(tables)} cases of the size and parameters.")
