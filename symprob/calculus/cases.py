@@ -27,6 +27,8 @@ def cases(question: Callable[[], T], nesting: int = 0) -> list[tuple[Guards, T]]
             return [((), question())]
     except Split as split:
         alternatives = split.alternatives
+    if not alternatives:
+        return []  # the facts of this case contradict each other
     if nesting > MAX_NESTING or not alternatives[0].form.mask:
         raise UnsupportedError("cannot decide the sign of a quantity that the answer depends on")
     found: list[tuple[Guards, T]] = []

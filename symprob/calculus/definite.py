@@ -28,6 +28,8 @@ def _require_positive(form: Form) -> None:
 def definite_integral(kernel: Kernel, low: Form | None, high: Form | None) -> Form:
     if any(factor.head == "uppergamma" for factor in kernel.functions):
         name, value = "beta", _gamma_race(kernel, low, high)
+    elif any(factor.head == "besselk" for factor in kernel.functions):
+        name, value = "bessel", _bessel_moments(kernel, low, high)
     elif kernel.functions:
         name, value = "gaussian", _gaussian_with_error_functions(kernel, low, high)
     elif low is None and high is None:
@@ -105,6 +107,19 @@ def _gamma_race(kernel: Kernel, low: Form | None, high: Form | None) -> Form:
         _require_positive(condition)
     parts = ((c, order + 1 + i) for i, c in weights.items())
     return rest.constant * total(c * gamma(a + b) * power(rate, -a) * betainc(a, b, rate / (rate + line[1])) for c, a in parts)
+
+
+def _bessel_moments(kernel: Kernel, low: Form | None, high: Form | None) -> Form:
+    """Powers times the Bessel function K of a multiple of x, over a half line from zero."""
+    distance, ((factor, n), *others) = kernel.x if high is None else -kernel.x, kernel.functions.items()
+    rest, order = _take_power(kernel, distance)
+    rate, nu = factor.args[1] / distance, factor.args[0]
+    if others or n != 1 or {low, high} != {None, ZERO} or rest.powers or kernel.growths or (rate.mask | nu.mask) & kernel.x.bit:
+        raise NoClosedForm
+    parts = [(c, order + 1 + i) for i, c in kernel.in_powers_of(distance).items()]
+    for condition in (rate, *(s + nu * side for _, s in parts for side in (1, -1))):
+        _require_positive(condition)
+    return rest.constant * total(c * power(2 / rate, s) * gamma((s - nu) / 2) * gamma((s + nu) / 2) / 4 for c, s in parts)
 
 
 def _between_roots(kernel: Kernel, low: Form, high: Form) -> tuple[str, Form]:

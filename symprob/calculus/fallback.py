@@ -39,7 +39,7 @@ from symprob.calculus.workspace import check_deadline, record, setting, ws
 from symprob.calculus.writing import write
 
 # sympy's budget is counted in function calls, so that the same query always gets the same answer.
-CALL_BUDGET = 250_000
+CALL_BUDGET = 150_000
 CONFIRMATIONS = 3
 
 
@@ -73,7 +73,12 @@ def _open_form(body: Form, x: Symbol, low: Form | None, high: Form | None) -> Fo
     return of_atom(atom("sum" if x.is_integer else "integral", renamed, bound, *ends, bound=bound.bit))
 
 
-def _within_budget(job: Callable[[], Any]) -> Any:
+def numeric_value(expr: sympy.Expr, digits: int) -> sympy.Expr:
+    """evalf, which gives way to the deadline."""
+    return _within_budget(lambda: expr.evalf(digits), float("inf"))
+
+
+def _within_budget(job: Callable[[], Any], budget: float = CALL_BUDGET) -> Any:
     calls = 0
 
     def count(frame: FrameType, event: str, arg: Any) -> None:
@@ -82,7 +87,7 @@ def _within_budget(job: Callable[[], Any]) -> Any:
         # An exception is lost if it is raised while a generator is being closed, or spoils an import.
         if calls % 256 == 0 and not frame.f_code.co_flags & inspect.CO_GENERATOR and not _is_setting_up(frame):
             check_deadline()
-            if calls > CALL_BUDGET:
+            if calls > budget:
                 raise _OverBudget
 
     tracer, precision = sys.gettrace(), mp.prec
@@ -108,9 +113,9 @@ def _from_sympy(integral: Form) -> Form | None:
     symbols = symbols_in(integral.mask)
     if integral.mask & (COMPLEX | ws.generic) or len(body.key) > 300 or not all(surely(s, POS) for s in symbols):
         return None
-    if (cache := ws.cache("fallback")).setdefault("tries", 0) >= 2 or any(a.head in OPEN_HEADS for a in atoms_in(body)):
+    if (cache := ws.cache("fallback")).get("failed") or any(a.head in OPEN_HEADS for a in atoms_in(body)):
         return None
-    cache["tries"] += 1
+    cache["failed"] = True  # one failure is enough, since the answer will hold an integral anyway
     names = {s.index: sympy.Dummy(positive=True, integer=s.is_integer or None) for s in symbols}
     with setting(meanings=ws.meanings | names):
         exact = write(integral)
@@ -122,6 +127,7 @@ def _from_sympy(integral: Form) -> Form | None:
         found = read(answer, {names[s.index]: s for s in symbols})
         smooth = all(sign(base) in (NEG, POS) for s in symbols for base in break_forms(found, s))
         if smooth and not found.mask & COMPLEX and _confirmed(exact, answer, symbols, names):
+            cache["failed"] = False
             return found
     return None
 
@@ -133,7 +139,7 @@ def _confirmed(exact: sympy.Expr, answer: sympy.Expr, symbols: list[Symbol], nam
         if assumed(ws.facts, [Guard(s - number(v), NIL) for s, v in zip(symbols, values)]) is None:
             continue
         point = {names[s.index]: sympy.Rational(int(v.p), int(v.q)) for s, v in zip(symbols, values)}
-        wanted, got = exact.subs(point).evalf(20), answer.subs(point).evalf(20)
+        wanted, got = (numeric_value(expr.subs(point), 20) for expr in (exact, answer))
         if not (wanted.is_Float and got.is_Float and abs(got - wanted) <= abs(wanted) * 1e-15):
             return False
         if (agreed := agreed + 1) == CONFIRMATIONS or not symbols:

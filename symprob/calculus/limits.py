@@ -1,6 +1,7 @@
 """Limits and convergence at the end of a range, decided on the whole form by its series there."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from flint import fmpq
@@ -127,6 +128,11 @@ def _plain_limit(part: Form, x: Symbol, end: End) -> Form | None:
         return ZERO
     ((monomial, _),) = part.terms.items()
     for factor, n in monomial:
+        if factor.head in FUNCTIONS and factor.head != "floor" and isinstance(n, int) and (u := factor.args[-1]).has(x) and u.plain is not None:
+            rest = part / of_atom(factor) ** n
+            if not rest.has(x) and not any(arg.has(x) for arg in factor.args[:-1]) and not is_infinite(target := limit(u, x, end)):
+                with suppress(Singular):
+                    return rest * FUNCTIONS[factor.head][0](*factor.args[:-1], target) ** n
         if factor.head in _AT_INFINITY and isinstance(n, int) and n > 0 and (line := coefficients(factor.args[-1], x, 1)):
             direction = decide(real_part(line[1])) * end.side
             value, rest = _AT_INFINITY[factor.head][direction > 0], part / of_atom(factor) ** n

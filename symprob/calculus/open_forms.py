@@ -12,11 +12,15 @@ from typing import Any
 
 import mpmath
 import sympy
+from flint import arb
 from mpmath import fp, mp, mpf
+
+from symprob.calculus.numeric import precision
 
 Function = Callable[..., Any]
 _PRECISION_LOCK = threading.RLock()  # mpmath's precision is one setting for the whole process
 NESTED_BITS = 43  # the most that is asked of an integral inside another, which is then done in floats
+END_BITS = 700  # the limits are known this well, since an integrand may be singular exactly there
 MAX_DIRECT_TERMS = 2_000_000
 
 
@@ -59,7 +63,7 @@ def compiled(expr: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Function:
             walk.skip()
     parts = [(lambda *_, r=part: r._to_mpmath(mp.prec)) if isinstance(part, sympy.CRootOf) else compiled(part, symbols) for part in inner]
     outer = sympy.lambdify([*symbols, *inner.values()], expr.xreplace(inner), [_OWN_FUNCTIONS, "mpmath"], dummify=True)
-    if mp.prec <= NESTED_BITS + 12 and all(hasattr(math, f.func.__name__) for f in expr.atoms(sympy.Function)):
+    if _wants_floats() and all(hasattr(math, f.func.__name__) for f in expr.atoms(sympy.Function)):
         outer = _in_floats(sympy.lambdify([*symbols, *inner.values()], expr.xreplace(inner), "math", dummify=True), outer)
     return (lambda *values: outer(*values, *(part(*values) for part in parts))) if parts else outer
 
@@ -69,7 +73,7 @@ def _in_floats(quick: Function, careful: Function) -> Function:
 
     def value(*args: Any) -> Any:
         with suppress(OverflowError, ZeroDivisionError, ValueError, TypeError):
-            if 1e-250 < abs(found := quick(*map(float, args))) < 1e250:
+            if _wants_floats() and 1e-250 < abs(found := quick(*map(float, args))) < 1e250:
                 return found
         return careful(*map(mp.mpmathify, args))
 
@@ -85,7 +89,14 @@ def _gamma(u: Any) -> Any:
     return mp.inf if mp.isnpint(u) else mp.gamma(u)
 
 
-_OWN_FUNCTIONS = {"harmonic": _harmonic, "gamma": _gamma, "factorial": lambda n: _gamma(n + 1)}
+def _besselk(order: Any, u: Any) -> Any:
+    """By flint, since mpmath takes a slow limit at whole orders."""
+    with precision(2 * mp.prec + 60):
+        ball = arb(mpf(u).man_exp).bessel_k(arb(mpf(order).man_exp))
+    return mpf(tuple(map(int, ball.mid().man_exp()))) if u > 0 and ball.rel_accuracy_bits() >= mp.prec else mp.besselk(order, u)
+
+
+_OWN_FUNCTIONS = {"besselk": _besselk, "harmonic": _harmonic, "gamma": _gamma, "factorial": lambda n: _gamma(n + 1)}
 
 
 def _compiled_open_form(form: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Function:
@@ -98,7 +109,9 @@ def _compiled_open_form(form: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Fu
 
     def value(*values: Any) -> Any:
         at = [lambda t, f=f: f(*values, t) for f in (function, *guides)]
-        return method(at[0], at, mpf(ends[0](*values)), mpf(ends[1](*values)))
+        with mp.workprec(END_BITS):
+            limits = [mpf(end(*values)) for end in ends]
+        return method(at[0], at, *limits)
 
     return value
 
@@ -144,7 +157,7 @@ def _landmarks(function: Function, low: mpf, high: mpf, whole: bool) -> tuple[li
         height = size(peak)
     marks = [peak]
     for direction in (-1, 1):
-        step = (right - left) / 2
+        step = (right - left) / mp.e  # not a round number, at which the function might happen to be zero
         while low < (t := peak + direction * step) < high and len(marks) < 24:
             marks.append(t)
             if size(t) < height * mp.eps:
@@ -157,8 +170,9 @@ def _integral(function: Function, guides: list[Function], low: mpf, high: mpf) -
     if low >= high:
         return -_integral(function, guides, high, low) if low > high else mpf(0)
     found = [_landmarks(guide, low, high, whole=False) for guide in guides]
-    points, scale = sorted({low, high, *(t for marks, _ in found for t in marks)}), found[0][1] or 1
-    scale = float(scale) if mp.prec <= NESTED_BITS + 12 and 1e-200 < scale < 1e200 else scale
+    marks = {t for marks, _ in found for t in marks} or {(low + high) / 2 if mp.isfinite(high - low) else max(low + 1, min(high - 1, 0))}
+    points, scale = sorted({low, high, *marks}), found[0][1] or 1
+    scale = float(scale) if _wants_floats() and 1e-200 < scale < 1e200 else scale
     cut = {-1: points[1], 1: points[-2]}
 
     def scaled(t: mpf) -> Any:
@@ -172,35 +186,50 @@ def _integral(function: Function, guides: list[Function], low: mpf, high: mpf) -
     for side, end in ((-1, low), (1, high)):
         if mp.isinf(end) and mp.isfinite(t := cut[side]) and _size(scaled, t) * (1 + abs(t)) < mp.eps:
             points.remove(end)
-    return scale * mp.fsum(_piece(scaled, a, b, a == low or b == high, 12) for a, b in zip(points, points[1:]))
+    parts = []
+    for a, b in zip(points, points[1:]):
+        if a == low and mp.isfinite(b - a):
+            parts.append(_piece(_from_end(scaled, low, b - a), mpf(0), mpf(1), True))
+        elif b == high and mp.isfinite(b - a):
+            parts.append(-_piece(_from_end(scaled, high, a - b), mpf(0), mpf(1), True))
+        else:
+            parts.append(_piece(scaled, a, b, mp.isinf(b - a)))
+    return scale * mp.fsum(parts)
 
 
-def _piece(function: Function, a: mpf, b: mpf, at_end: bool, halvings: int) -> Any:
-    value, error = 0, 1
-    if mp.prec <= NESTED_BITS + 12:
-        value, error = fp.quad(lambda t: float(function(t)), [float(a), float(b)], error=True, maxdegree=6)
-    if error <= 2.0**-NESTED_BITS * max(1, abs(value)):
-        return value
-    if at_end:
-        value, error = _toward_end(function, a, b)
-    else:
-        value, error = mp.quad(function, [a, b], method="gauss-legendre", error=True, maxdegree=4 + mp.prec // 100)
+def _from_end(function: Function, end: mpf, width: mpf) -> Function:
+    """The integrand in s, where t = end + width*s**10. That tames a singular end, and t keeps its distance from it."""
+
+    def value(s: Any) -> Any:
+        step = width * mpf(s) ** 10
+        lost = mp.mag(end) - mp.mag(step) if end and step else 0
+        if not step or lost > END_BITS - mp.prec:
+            return 0
+        with mp.extraprec(lost if lost > 8 else 0):
+            return function(end + step) * 10 * step / s
+
+    return value
+
+
+def _piece(function: Function, a: mpf, b: mpf, at_end: bool, halvings: int = 12) -> Any:
+    if _wants_floats():
+        with suppress(TypeError):  # the integrand is complex
+            value, error = fp.quad(lambda t: float(function(t)), [float(a), float(b)], error=True, maxdegree=6)
+            if error <= 2.0**-NESTED_BITS * max(1, abs(value)):
+                return value
+    method, degree = ("tanh-sinh", 6) if at_end or halvings < 8 else ("gauss-legendre", 4)
+    value, error = mp.quad(function, [a, b], method=method, error=True, maxdegree=degree + mp.prec // 100)
     if error <= mp.eps * 2**12 * max(1, abs(value)):
         return value
     if not halvings:
         raise Inaccurate
-    middle = (a + b) / 2 if mp.isfinite(b - a) else a + 4 * max(1, abs(a)) if mp.isfinite(a) else b - 4 * max(1, abs(b)) if mp.isfinite(b) else mpf(0)
-    return _piece(function, a, middle, at_end or halvings < 8, halvings - 1) + _piece(function, middle, b, at_end or halvings < 8, halvings - 1)
+    near = a if mp.isfinite(a) else b if mp.isfinite(b) else mpf(0)
+    middle = (a + b) / 2 if mp.isfinite(b - a) else near + (4 if mp.isinf(b) else -4) * max(1, abs(near))
+    return _piece(function, a, middle, at_end, halvings - 1) + _piece(function, middle, b, at_end, halvings - 1)
 
 
-def _toward_end(function: Function, a: mpf, b: mpf) -> tuple[Any, mpf]:
-    """tanh-sinh quadrature, with more digits if a singular end asks for them."""
-    value, error = mp.quad(function, [a, b], error=True)
-    if error > mp.eps * 2**12:
-        with mp.workprec(3 * mp.prec):
-            finer, error = mp.quad(function, [a, b], error=True, maxdegree=7)
-        return finer, error
-    return value, error
+def _wants_floats() -> bool:
+    return mp.prec <= NESTED_BITS + 12
 
 
 def _sum(function: Function, guides: list[Function], low: mpf, high: mpf) -> Any:

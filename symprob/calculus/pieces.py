@@ -285,23 +285,32 @@ def _written(piece: Piece, spell: Callable[[Any], sympy.Basic]) -> sympy.Basic:
         return spell(value)
 
 
+def _place(piece: Piece, arguments: Sequence[Symbol]) -> tuple[bool, bool]:
+    """Special values of the parameters come first, and infinity last."""
+    special = any(guard.mask == NIL and not any(map(guard.form.has, arguments)) for guard in piece.guards)
+    return not special, not arguments and isinstance(piece.value, Form) and is_infinite(piece.value)
+
+
 def piecewise(pieces: list[Piece], arguments: Sequence[Symbol] = (), spell: Callable[[Any], sympy.Basic] = write, zero_last: bool = False) -> sympy.Basic:
     """Where no piece holds the quantity does not exist, and the Piecewise is nan."""
     defined = [piece for piece in pieces if piece.value is not None]
     if len(pieces) == 1 and not pieces[0].guards:
         return _written(pieces[0], spell)
-    default: list[Piece] = []
+    values = [_written(piece, spell) for piece in defined]
+    listed, default = list(zip(defined, values)), None
     if len(defined) == len(pieces):
-        default = [piece for piece in defined if piece.value == ZERO] if zero_last else []
-        if not default:
-            # Special values come first, and the general formula last.
-            defined.sort(key=lambda p: (not any(g.mask == NIL and not any(map(g.form.has, arguments)) for g in p.guards), not arguments and isinstance(p.value, Form) and is_infinite(p.value)))
-            last = defined[-1]
-            default = [last, *(p for p in defined[:-1] if isinstance(last.value, Form) and p.value == last.value and (not arguments or is_infinite(p.value)))]
-    listed = [piece for piece in defined if not any(piece is other for other in default)]
+        if zero_last and any(piece.value == ZERO for piece in defined):
+            default = sympy.S.Zero
+        else:
+            listed.sort(key=lambda pair: _place(pair[0], arguments))
+            default = listed.pop()[1]
+        is_ordered = bool(arguments) and not zero_last
+        while is_ordered and listed and listed[-1][1] == default:
+            listed.pop()
+        listed = [(piece, value) for piece, value in listed if is_ordered or value != default]
     rows: dict[Any, tuple[sympy.Basic, list[sympy.Basic]]] = {}
     earlier = ws.facts
-    for i, piece in enumerate(listed):
+    for i, (piece, value) in enumerate(listed):
         guards = piece.guards
         if not zero_last and earlier is not None:  # what the earlier pieces rule out need not be said again
             guards = tuple(g for g in guards if not _implied(g, earlier)) or guards
@@ -309,13 +318,7 @@ def piecewise(pieces: list[Piece], arguments: Sequence[Symbol] = (), spell: Call
                 with setting(solving=-1):
                     earlier = earlier.assume(Guard(guards[0].form, ANY & ~guards[0].mask))
                 earlier = earlier and earlier.only(list(earlier.guards.values())[-12:]) if i > 20 else earlier
-        key = piece.value if isinstance(piece.value, Form) and (zero_last or all(g.mask == NIL for g in guards)) else i
-        if key not in rows:
-            rows[key] = _written(piece, spell), []
-        rows[key][1].append(conjunction(guards, arguments))
+        key = (value,) if zero_last or all(guard.mask == NIL for guard in piece.guards) else i
+        rows.setdefault(key, (value, []))[1].append(conjunction(guards, arguments))
     pairs = [(value, sympy.Or(*conditions) if conditions[1:] else conditions[0]) for value, conditions in rows.values()]
-    if default:
-        pairs.append((_written(default[0], spell), sympy.true))
-        while len(pairs) > 1 and pairs[-2][0] == pairs[-1][0]:
-            del pairs[-2]
-    return sympy.Piecewise(*pairs, evaluate=False)
+    return sympy.Piecewise(*pairs, *([] if default is None else [(default, sympy.true)]), evaluate=False)

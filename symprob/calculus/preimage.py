@@ -15,13 +15,14 @@ from symprob.calculus.form import HALF, ONE, PI, ZERO, Atom, Form, Symbol, as_fo
 from symprob.calculus.functions import asin, atan, ceiling, cos, erfc, erfinv, floor, lambertw, sin, tan
 from symprob.calculus.identities import outer_atoms, without_squared
 from symprob.calculus.numeric import Root, precision, real_roots
-from symprob.calculus.proofs import MAX_DEPTH
+from symprob.calculus.proofs import MAX_DEPTH, quick_proofs
 from symprob.calculus.structure import (
     Polynomial,
     as_polynomial,
     by_dependence,
     evaluate_polynomial,
     function_of,
+    has_head,
     split_radical,
 )
 from symprob.calculus.transform import NoClosedForm
@@ -43,7 +44,7 @@ def locate(form: Form, x: Symbol, peels: int = 0) -> int:
         return decide(form)
     if peels > MAX_PEELS:
         raise NoClosedForm
-    with setting(proof_depth=max(ws.proof_depth, 0 if form.plain is not None else MAX_DEPTH)):  # solving is quicker
+    with setting(proof_depth=MAX_DEPTH):  # solving is quicker than proving
         result, factors = open_factors(form)
     for factor in sorted(factors, key=lambda f: (f.base.has(x), not f.divides)):
         try:
@@ -64,7 +65,7 @@ def _locate_irreducible(form: Form, x: Symbol, peels: int) -> int:
         return locate(other, x, peels)
 
     if polynomial := as_polynomial(form, x):
-        return _polynomial_sign(polynomial, lambda root: decide(x - root), x)
+        return _polynomial_sign(polynomial, lambda root: _side_of(x, root), x)
     groups = by_dependence(form, x)
     if found := _in_one_function(groups):
         inner, polynomial = found
@@ -79,6 +80,11 @@ def _locate_irreducible(form: Form, x: Symbol, peels: int) -> int:
         if len(pair) == 2:
             return _sum_sign(pair[0], pair[1], find)
     raise NoClosedForm
+
+
+def _side_of(x: Symbol, root: Form) -> int:
+    with quick_proofs():  # a case that is missed here is dropped when the bounds are compared
+        return decide(x - root)
 
 
 def _exponential_and_rest(form: Form, x: Symbol) -> list[Form]:
@@ -240,7 +246,7 @@ def _logarithms_sign(groups: dict[Form, Form], x: Symbol, find: Compare) -> int 
     scale = lcm(*(int(ratio.q) for ratio in ratios))
     inside = product(inner ** int(ratio * scale) for inner, ratio in zip(logs, ratios))
     rest *= scale / unit
-    if not rest.has(x):
+    if not rest.has(x) or has_head(inside, "exp"):
         return direction * find(inside - exp(-rest))
     for n in (1, 2, -1):  # log(u) + k*u + c, for a u that is a power of what is inside
         u = inside**n

@@ -1,6 +1,7 @@
 """Proofs of the sign of a form that is not linear. Each may fail, and none looks at sample points."""
 
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from flint import arb
@@ -30,7 +31,7 @@ from symprob.calculus.transform import NoClosedForm, break_forms, derivative, do
 from symprob.calculus.workspace import check_deadline, setting, ws
 
 MAX_DEPTH = 4
-BUDGET = 40  # proofs tried for one question
+BUDGET = 20  # proofs tried for one question
 MAX_SIZE = 3000
 
 
@@ -38,6 +39,11 @@ class Bound(NamedTuple):
     value: Form
     strict: bool
     guard: Guard
+
+
+def quick_proofs() -> AbstractContextManager[None]:
+    """For questions whose answer helps, but is not needed."""
+    return setting(proof_depth=max(ws.proof_depth, MAX_DEPTH - 1), proof_budget=6)
 
 
 def prove_sign(form: Form, known: int) -> int:

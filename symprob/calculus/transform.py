@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import fmpq
 
-from symprob.calculus.decisions import NEG, surely
+from symprob.calculus.decisions import NEG, NONNEG, surely, wholeness
 from symprob.calculus.elementary import exp, log, power
 from symprob.calculus.form import (
     EXP,
@@ -183,6 +183,8 @@ def break_forms(form: Form, x: Symbol) -> Iterator[Form]:
                 continue
             for arg in factor.args:
                 yield from break_forms(arg, x)
+            if factor.head == "base" and isinstance(exponent, Form) and wholeness(exponent) and surely(exponent, NONNEG):
+                continue
             if factor.head in ("base", "log", "Ei", "Ci", "besselk"):
                 yield from (base for base, _ in factor.args[-1].factored()[1] if base.has(x) and base is not E)
             if factor.head != "base" and exponent < 0:  # type: ignore[operator]

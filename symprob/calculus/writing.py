@@ -18,6 +18,7 @@ from symprob.calculus.form import EULER, PI, ZERO, Atom, E, Form, as_form, atom,
 from symprob.calculus.functions import factorial, gamma, zeta
 from symprob.calculus.identities import replace_atoms, simplified
 from symprob.calculus.numeric import Root, enclosure
+from symprob.calculus.proofs import quick_proofs
 from symprob.calculus.ratio import Ratio
 from symprob.calculus.spelling import Powers, combine_factorials, combine_powers, combine_tangents
 from symprob.calculus.workspace import check_deadline, ws
@@ -41,7 +42,9 @@ def write(form: Form, tidy: bool = True) -> sympy.Expr:
     """The form as a sympy expression in the meanings of its symbols. Untidied, it is quicker and term by term."""
     if (value := form.rational) is not None:
         return rational(value)
-    return Writer(tidy).sketch(form).build()
+    with quick_proofs():  # signs only affect the spelling
+        sketch = Writer(tidy).sketch(form)
+    return sketch.build()
 
 
 def rational(value: fmpq) -> sympy.Rational:

@@ -14,6 +14,7 @@ from symprob.calculus.decisions import (
     integer_denominator,
     residue,
     settled,
+    surely,
     wholeness,
 )
 from symprob.calculus.elementary import NotReal, power
@@ -66,7 +67,7 @@ class Evaluator:
         if not wholeness(exponent) and not base.mask & COMPLEX and not holds(base, NONNEG):
             if not holds(exponent, WHOLE):
                 raise NotReal
-        elif exponent.mask and not base.mask & COMPLEX and holds(base, NIL):
+        elif exponent.mask and not surely(exponent, POS) and not base.mask & COMPLEX and holds(base, NIL):
             base = ZERO
         return power(base, exponent)
 

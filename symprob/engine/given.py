@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 from symprob.calculus.cases import in_order
-from symprob.calculus.decisions import decide, holds, settled
+from symprob.calculus.decisions import NIL, decide, holds, settled
 from symprob.calculus.form import MINUS_INFINITY, PLUS_INFINITY, Form, as_form, total
 from symprob.calculus.identities import is_zero
 from symprob.calculus.intervals import value_of
 from symprob.calculus.limits import infinity, is_infinite
 from symprob.calculus.regions import EPSILON, Term
 from symprob.calculus.structure import by_power_of
-from symprob.calculus.workspace import record, setting, ws
+from symprob.calculus.workspace import check_size, record, setting, ws
 from symprob.engine.description import describe, describe_event, short
 from symprob.engine.finite import Table
 from symprob.engine.gaussian import without_gaussian_model
@@ -18,8 +18,10 @@ from symprob.engine.lowering import Factor, Target
 from symprob.engine.measure import Request, measure, remembered, table_of, takes_shortcuts
 from symprob.engine.nodes import TRUE, Node, conjuncts, is_countable
 from symprob.engine.sampling import without_statistics
-from symprob.engine.sources import Source, StatisticLaw, ancestry, plain
+from symprob.engine.sources import Source, StatisticLaw, Value, Weight, ancestry, plain
 from symprob.errors import UndefinedError
+
+MAX_SYMBOLIC_ROWS = 1000
 
 
 def independent_groups(nodes: Sequence[Node], frozen: frozenset[Source] = frozenset()) -> list[list[int]]:
@@ -142,6 +144,22 @@ class Given:
         order, scale = self._lowest(settled(total(map(as_form, weights))))
         parts = {key: _by_order(settled(as_form(weight))).get(order) for key, weight in table.weights.items()}
         return Table({key: plain(part) for key, part in parts.items() if part}, plain(scale))
+
+    def distinct_table(self, nodes: Sequence[Node], insist: bool = False) -> Table | None:
+        """As `table`, with one row for values that the symbols make equal."""
+        table = self.table(nodes, insist)
+        if table is None or not any(isinstance(value, Form) for key in table.weights for value in key):
+            return table
+        check_size(len(table.weights), MAX_SYMBOLIC_ROWS, "symbolic values to compare")
+        weights: dict[tuple[Value, ...], Weight] = {}
+        seen: list[Value] = []
+        for key, weight in table.weights.items():
+            same = []
+            for value in key:
+                same.append(next((other for other in seen if holds(as_form(value) - other, NIL)), value))
+                seen += [value] * (same[-1] is value)
+            weights[tuple(same)] = weights.get(tuple(same), 0) + weight
+        return Table(weights, table.scale)
 
     def weight_of(self, weight: Node) -> Form:
         """E[weight; conditions], not normalised."""

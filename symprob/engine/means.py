@@ -55,7 +55,12 @@ def _recorded_mean(given: Given, item: Node) -> Form:
 def _mean(given: Given, item: Node) -> Form:
     if item.op == "affine":
         shift, scale = item.data
-        inner = mean(given, item.args[0])
+        try:
+            inner = mean(given, item.args[0])
+        except UndefinedError:
+            if decide(scale):
+                raise
+            return mean(given, const(shift))
         record("linearity", node=item, parts=[(item.args[0], scale, inner)], shift=shift)
         return shift + scale * inner if not is_infinite(inner) else infinity(decide(scale) * (1 if inner == PLUS_INFINITY else -1)) or shift
     if item.op not in ("rel", "and", "or") and takes_shortcuts():

@@ -124,7 +124,7 @@ def _by_any_route(request: Request) -> Factor:
     if not request.frozen and all(support_size(source) is not None for source in sources):
         return _as_terms(_tabulated([t.node for t in request.targets], [request.weight, *request.conditions]), request.targets)
     failure: NoClosedForm = NoClosedForm()
-    for thorough in (True, False, None):
+    for thorough in (True, False, None) if len(sources) > 2 else (False, None, True):
         try:
             with attempt():
                 return _eliminate(request if thorough is None else _collapsed(request, thorough), allow_open=True)

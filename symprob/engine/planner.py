@@ -82,7 +82,8 @@ class Planner:
                 if term.deltas and (x := self._pivot(term, continuous, choice)) is not None:
                     wanted |= x.bit
             bucket, others = _bucket(others, wanted)
-            terms = _product([factor, *bucket])
+            # A target's own point mass goes last, so that an atom of it is seen as one.
+            terms = [t._replace(deltas=tuple(sorted(t.deltas, key=lambda d: bool(d.mask & ws.generic & ~continuous)))) for t in _product([factor, *bucket])]
             with setting(facts=_known_from(others, _mask(terms))):
                 factor = [t for term in terms for t in self._resolved(term, continuous, wanted, choice)]
             factors = [factor, *others]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from symprob.calculus.cases import cases
 from symprob.calculus.decisions import ANY, NEG, NIL, NONZERO, POS, WHOLE, Guard, holds, settled, sign, wholeness
 from symprob.calculus.facts import is_linear, reduced
+from symprob.calculus.fallback import numeric_value
 from symprob.calculus.form import COMPLEX, ONE, PLUS_INFINITY, Form, symbols_in
 from symprob.calculus.identities import is_zero
 from symprob.calculus.limits import is_infinite
@@ -175,7 +176,7 @@ def is_one(value: Form) -> bool:
         return True
     if value.mask or sign(value - 1) != ANY:
         return False
-    number = write(value).evalf(30)  # an integral with no closed form can only be compared as a number
+    number = numeric_value(write(value), 30)  # an integral with no closed form can only be compared as a number
     return bool(number.is_Float and abs(number - 1) < 1e-25)
 
 

@@ -120,7 +120,7 @@ def _independent(given: Given, first: list[Node], second: list[Node], held: list
         given.check_possible()
         record("no shared source", first=first, second=second)
         return True
-    if (table := given.table(first + second + held, insist=True)) is not None:
+    if (table := given.distinct_table(first + second + held, insist=True)) is not None:
         record("independence table", table=table, first=first, second=second, held=held)
         return _tables_factor(table, (len(first), len(second)))
     if not held and len(first) == len(second) == 1:

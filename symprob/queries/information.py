@@ -71,7 +71,7 @@ def _entropy(given: Given, nodes: Sequence[Node]) -> Form:
     nodes = list(dict.fromkeys(nodes))
     if not nodes:
         return ZERO
-    if (table := given.table(nodes, insist=len(nodes) > 1)) is not None:
+    if (table := given.distinct_table(nodes, insist=len(nodes) > 1)) is not None:
         chances = [as_form(weight) / table.scale for weight in table.weights.values()]
         value = -total(p * log(p) for p in chances)
     else:

@@ -71,7 +71,7 @@ def _quantile(given: Given, item: Node, level: Node) -> Form:
 def _first_reaching(shape: Profile, x: Symbol, p: Form) -> Form:
     for i, value in enumerate(shape.between):
         low, high = shape.ends(i)
-        if x.is_integer and low is not None and holds(shape.at[i - 1] and substitute(shape.at[i - 1], x, low) - p or -p, NONNEG) and wholeness(low):
+        if x.is_integer and low is not None and wholeness(low) and holds(substitute(shape.at[i - 1], x, low) - p, NONNEG):
             return low
         if not value.has(x):
             if low is not None and holds(value - p, NONNEG) and not (x.is_integer and high is not None and high - low == 1):
@@ -154,7 +154,7 @@ Spans = tuple[tuple[Form | None, Form | None, bool], ...]  # each from a low to 
 
 
 def _mode(given: Given, item: Node) -> Spans:
-    if (table := given.table([item])) is not None:
+    if (table := given.distinct_table([item])) is not None:
         return _greatest([(as_form(key[0]), as_form(key[0]), as_form(weight)) for key, weight in table.weights.items()])
     if not given.is_discrete(item):
         x = argument(item, False)
