@@ -14,9 +14,11 @@ SECTIONS = ("textbook", "large", "scaling", "startup", "features")
 
 def print_section(name: str) -> bool:
     """Whether all its requirements hold."""
-    tables = import_module(f"benchmarks.{name}").run()
-    print(*tables, sep="\n\n", end="\n\n", flush=True)
-    return all(table.holds for table in tables)
+    holds = True
+    for table in import_module(f"benchmarks.{name}").run():
+        print(table, end="\n\n", flush=True)
+        holds &= table.holds
+    return holds
 
 
 def main() -> int:

@@ -4,7 +4,7 @@ import io
 import math
 import statistics
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr, suppress
 from importlib import import_module
 from pathlib import Path
@@ -160,15 +160,16 @@ def _grading(folder: Path, median_query: float) -> Table:
     return table
 
 
-def run() -> list[Table]:
+def run() -> Iterator[Table]:
     names = symprob_names()
-    median_query = _median_query_seconds(names)
     with tempfile.TemporaryDirectory() as folder:
-        commands = [_formats(Path(folder)), _grading(Path(folder), median_query)]
+        yield _formats(Path(folder))
+        yield _grading(Path(folder), _median_query_seconds(names))
     for module in ("numpy", "latex2mathml.converter"):  # symprob imports them late, and imports are not timed
         import_module(module)
     exec(inputs.MODELS + inputs.LARGE_MODELS, names)
     with suppress(Exception):  # a broken check is reported in its own table
         eval("check('1/5', P, Die('D', 5) < 3)", names)  # builds the parser, which a process does once
     warmed(names)
-    return [*_against_the_query(names), _plots(names), *commands]
+    yield from _against_the_query(names)
+    yield _plots(names)

@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -69,6 +68,15 @@ def _limit_this_process(seconds: float) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE_LIMIT, ADDRESS_SPACE_LIMIT))
 
 
+def _cost(usage: resource.struct_rusage) -> Measurement:
+    return Measurement(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / MAXRSS_PER_MEGABYTE)
+
+
+def _usage() -> Measurement:
+    """Not `time.process_time`, which on Linux moves only in whole ticks while a CPU timer is set."""
+    return _cost(resource.getrusage(resource.RUSAGE_SELF))
+
+
 def _best_of(once: Callable[[], Measurement], runs: int, budget: float) -> Measurement:
     """Slow work is not repeated: it stops once `budget` seconds are spent."""
     done = [once()]
@@ -91,14 +99,13 @@ def measure(
     def in_child() -> Measurement:
         arguments = [prepare()] if prepare else []
         _limit_this_process(limit)
-        start, result, error = time.process_time(), None, None
+        start, result, error = _usage(), None, None
         try:
             result = work(*arguments)
         except Exception as raised:
             error = raised
-        cost = Measurement(
-            time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / MAXRSS_PER_MEGABYTE
-        )
+        end = _usage()
+        cost = replace(end, seconds=end.seconds - start.seconds)
         if error is not None:
             is_refusal = type(error).__name__ == "LimitError"
             word = "refused" if is_refusal else "failed"
@@ -137,6 +144,6 @@ def measure_python(*arguments: str, runs: int = 3, budget: float = 3, limit: flo
             errors.seek(0)
             last_line = errors.read().strip().rpartition("\n")[2][-160:]
         failure = f"failed: {_cause_of_death(process.returncode)} {last_line}" if process.returncode else ""
-        return Measurement(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / MAXRSS_PER_MEGABYTE, failure=failure)
+        return replace(_cost(usage), failure=failure)
 
     return _best_of(once, runs, budget)
