@@ -19,7 +19,7 @@ from symprob.notation.functions import function_name
 from symprob.notation.names import is_letter, key
 from symprob.notation.parser import parse, spelled
 from symprob.notation.reader import Reader, piecewise
-from symprob.notation.spelling import SEAM, Source
+from symprob.notation.spelling import SEAM, Source, recurring
 from symprob.notation.syntax import Node, as_call, is_condition
 from symprob.notation.words import Vocabulary
 
@@ -31,6 +31,7 @@ _FILLER = (
 )
 _DATE = re.compile(r"\s*(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.](?:19|20)\d\d)(?:[ T]\d\d?:.*)?\s*")
 _BRACKETED_DECIMAL = r"(?<=\s)\(\s*{}\s*(-?\d*\.\d+%?|\d+%)\s*\)\s*$"
+_BRACKETED_PERIOD = r"(?<![\d.])(\d+)\.(\d+)\((\d+)\)\s*$"
 _DECIMAL_COMMA = r"(?:\b(?:in|on|C|binomial)\s*[\[(]\s*-?\d+,\d+\s*[\])])|(?<![\d.,])(\d+),(?=\d+(?![\d.]|,\d))"
 _THOUSANDS = r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])"
 _NAMED_ARGUMENT = re.compile(
@@ -88,7 +89,7 @@ class _AnswerReader(Reader):
     def new_name(self, node: Node, word: str) -> Expr:
         if key(word) in _EXTRA_CONSTANTS:
             return _EXTRA_CONSTANTS[key(word)]
-        symbols = sorted({str(symbol) for symbol in self.values.values()})
+        symbols = sorted({str(symbol) for symbol in self.values.values() if symbol.is_Symbol})
         expected = f"a formula in {', '.join(symbols)}" if symbols else "a number"
         raise node.error(f"{word} is not part of this problem, whose answer is {expected}.", UnknownNameError)
 
@@ -173,7 +174,8 @@ class TypedAnswer:
     def __init__(self, text: str, context: Context, shape: Callable[[Node, Context, Choices], list[Chain]]) -> None:
         if _DATE.fullmatch(text):
             raise NotationError("this is a date. A spreadsheet may have changed a fraction; format the column as text.")
-        self.source = tidied(text).rewritten(_BRACKETED_DECIMAL.format("[≈=~]"), r"≈ \1")
+        self.source = tidied(text).rewritten(_BRACKETED_DECIMAL.format(r"(?:[≈=~]|about|approx\.?)"), r"≈ \1")
+        self.source = self.source.rewritten(r"^\s*(\d+) (?:in|out of) (\d+)\s*$", r"\1/\2")
         self.context = _with_named_argument(context, self.source)
         self.shape = shape
 
@@ -193,7 +195,7 @@ class TypedAnswer:
 
     def remote_readings(self) -> Iterator[list[Chain]]:
         """What the student may have meant, against convention."""
-        aside = self.source.rewritten(_BRACKETED_DECIMAL.format(""), r"≈ \1")
+        aside = self.source.rewritten(_BRACKETED_DECIMAL.format(""), r"≈ \1").rewritten(_BRACKETED_PERIOD, recurring)
         is_thousands = re.fullmatch(rf"\s*-?{_THOUSANDS}\s*", self.source.plain)
         for source in self._remote_spellings[: None if is_thousands else 1] + [aside] * (aside is not self.source):
             try:

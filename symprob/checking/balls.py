@@ -26,6 +26,11 @@ class Unspecified(Exception):
     """No case of a function by cases covers the point."""
 
 
+def has_open_form(*exprs: Basic) -> bool:
+    """Whether a value needs quadrature, which is slow and gives few digits."""
+    return any(expr.has(sympy.Integral, sympy.Sum) for expr in exprs)
+
+
 def is_infinite(value: acb) -> bool:
     return not value.is_finite() and (value.real > 0 or value.real < 0)
 

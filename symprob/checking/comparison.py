@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-import sympy
 from flint import acb, arb
 from sympy import Expr
 from sympy.core.relational import Relational
 
 from symprob.calculus.numeric import precision
 from symprob.calculus.workspace import check_deadline
-from symprob.checking.balls import NAN, Unspecified, Values, evaluate, holds, is_infinite, is_undefined
+from symprob.checking.balls import NAN, Unspecified, Values, evaluate, has_open_form, holds, is_infinite, is_undefined
 from symprob.checking.points import Point, sample_points
 from symprob.checking.target import Kind, Target
 from symprob.errors import LimitError
@@ -61,20 +60,22 @@ class Comparison:
 
     @cached_property
     def _is_open(self) -> bool:
-        return any(expr.has(sympy.Integral, sympy.Sum) for expr in (self.answer, self.target.expr))
+        return has_open_form(self.answer, self.target.expr)
 
     def difference(self) -> Sample | None:
         """A counterexample. Raises `LimitError` if there is none, and too little evidence of agreement."""
-        if self.answer == self.target.expr:
+        if self.answer == self.target.expr or self._is_open and self.answer.as_dummy() == self.target.expr.as_dummy():
             return None
-        evidence, is_trivial = 0, bool(self.points)
+        evidence, defined = 0, []
         for sample in self.samples():
-            is_trivial &= sample.right.is_exact() or not sample.right.is_finite()
+            defined += [] if is_undefined(sample.right) else [sample.right]
             if not self.agrees(sample):
                 if not self._is_excused(sample) and self.target.allows(sample.point):
                     return sample
             elif self._is_sharp(sample) and self._is_telling(sample.right):
                 evidence += 1
+        # A right answer that is only ever 0, 1 or infinite can give no better evidence than that.
+        is_trivial = defined and all(right.is_exact() or is_infinite(right) for right in defined)
         if not evidence and not (is_trivial and self.target.kind not in (Kind.DENSITY, Kind.MASS)):
             raise LimitError("no point was found at which both formulas can be worked out precisely enough.")
         return None
@@ -141,8 +142,12 @@ class Comparison:
             below, above = self._beside(sample.point)
             return self._jumps(sample) or not equal(below, sample.right) and not equal(above, sample.right)
         if self.target.kind is Kind.VALUE:
-            return sample.right.is_finite() or not any(other.right.is_finite() for other in self.samples())
+            return sample.right.is_finite() or not self._is_ever_finite
         return not sample.right.contains(0)
+
+    @cached_property
+    def _is_ever_finite(self) -> bool:
+        return any(sample.right.is_finite() for sample in self.samples())
 
     def _jumps(self, sample: Sample) -> bool:
         if self.target.kind is not Kind.CUMULATIVE:

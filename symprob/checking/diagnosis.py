@@ -10,7 +10,7 @@ from sympy import Expr
 
 from symprob.calculus.numeric import precision
 from symprob.checking.answers import Member
-from symprob.checking.balls import is_undefined
+from symprob.checking.balls import has_open_form, is_undefined
 from symprob.checking.comparison import BITS, Comparison, equal, value_at
 from symprob.checking.judging import weigh
 from symprob.checking.laws import NamedLaw
@@ -21,6 +21,7 @@ from symprob.checking.target import Kind, Target
 from symprob.errors import SymprobError
 
 _SAME_RATIO = 1e-9
+_SECONDS_FOR_A_SLIP = 1
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,9 @@ class Tutor:
     def __init__(
         self, question: Question, target: Target, subject: Callable[[], str], plain: Callable[[Expr], Expr]
     ) -> None:
-        self.question, self.target, self.subject, self.plain = question, target, subject, plain
+        self.target, self.subject, self.plain = target, subject, plain
+        seconds = min(question.options.get("timeout") or _SECONDS_FOR_A_SLIP, _SECONDS_FOR_A_SLIP)
+        self.question = replace(question, options=question.options | {"timeout": seconds})
         self._results: dict[tuple[Slip, int], Any] = {}
 
     def diagnose(self, member: Member, of_law: Callable[[NamedLaw], Expr] | None) -> Diagnosis | None:
@@ -54,6 +57,8 @@ class Tutor:
                 return Diagnosis(slip.name, slip.advice)
             if slip.applies_to is None or self.question.name in slip.applies_to:
                 for wrong in self._wrong_results(slip):
+                    if has_open_form(wrong) and not has_open_form(self.target.expr, member.expr):
+                        continue
                     with suppress(SymprobError):
                         if weigh(member, self._as_target(slip, wrong)).status != "incorrect":
                             return Diagnosis(slip.name, slip.advice.format(subject=self.subject()))

@@ -107,9 +107,15 @@ def rebuilt(exprs: Iterable[Basic], values: dict[Basic, Basic], edit: Callable[[
         if isinstance(item, Basic):
             return item.xreplace(replacements)
         if item.identity not in shared:
-            is_sample = isinstance(item, Sample)
-            shared[item.identity] = iid(change(item.base), change(item.size)) if is_sample else item.copied(change)
+            shared[item.identity] = copied(item)
         return shared[item.identity]
+
+    def copied(item: Any) -> Any:
+        if isinstance(item, Sample):
+            return iid(change(item.base), change(item.size))
+        # The symbols in which a density is written are its own, even if a parameter has the same name.
+        outside = {old: new for old, new in replacements.items() if old not in getattr(item, "symbols", ())}
+        return item.copied(lambda expr: expr.xreplace(outside))
 
     for variable in ancestry(exprs):
         law = variable.law

@@ -6,16 +6,18 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from flint import acb, arb, fmpq
-from sympy import Basic, Expr, Symbol, default_sort_key
+from sympy import Basic, Expr, Ge, Gt, Le, Lt, Symbol, default_sort_key
 
 from symprob.calculus.workspace import check_deadline
-from symprob.checking.balls import Values, holds, to_fraction, whole_number
+from symprob.checking.balls import Values, has_open_form, holds, to_fraction, whole_number
 from symprob.checking.edges import Gap, corners, gaps_in, roots, steep_places
 from symprob.checking.target import Kind, Target
 
 _MOST_POINTS = 600
 _SHORT_RANGE = 60
 _ROUNDS, _MANY_ROUNDS, _ATTEMPTS = 3, 8, 12
+
+_SIGNS = (("positive", Gt), ("nonnegative", Ge), ("negative", Lt), ("nonpositive", Le))
 
 Coordinate = fmpq | arb
 
@@ -44,21 +46,26 @@ class _Sampler:
     def __init__(self, target: Target, answer: Expr, fixed: Values) -> None:
         self.target, self.fixed = target, fixed
         self.random = random.Random(0)
+        self.is_costly = has_open_form(target.expr, answer)
         used = (target.expr.free_symbols | answer.free_symbols) - set(fixed)
-        self.domain = [(condition, condition.free_symbols) for condition in target.domain] if used else []
-        used = used.union(*(symbols for _, symbols in self.domain))
+        conditions = list(target.domain) if used else []
+        used = used.union(*(condition.free_symbols for condition in conditions))
+        conditions += [
+            relation(x, 0, evaluate=False) for x in used for fact, relation in _SIGNS if x.assumptions0.get(fact)
+        ]
+        self.domain = [(condition, condition.free_symbols) for condition in conditions]
         self.parameters = sorted(used - set(target.arguments), key=default_sort_key)
         self.order = [*self.parameters, *target.arguments]
         self.answer_gaps = gaps_in(answer)
         self.gaps = list(dict.fromkeys(gaps_in(target.expr) + self.answer_gaps))
-        self.domain_gaps = [gap for condition in target.domain for gap in gaps_in(condition)]
+        self.domain_gaps = [gap for condition in conditions for gap in gaps_in(condition)]
 
     def points(self) -> list[Point]:
         if not self.parameters:
             return self._extend([Point()])
         # Which of two symbolic break points comes first depends on the parameters, so try more of them.
         moving = [gap for gap in self.gaps if gap.role == "edge" and gap.symbols.intersection(self.parameters)]
-        rounds = _MANY_ROUNDS if len(moving) > 2 else _ROUNDS
+        rounds = 1 + (not self.target.arguments) if self.is_costly else _MANY_ROUNDS if len(moving) > 2 else _ROUNDS
         for attempt in range(1, _ATTEMPTS):
             if points := self._extend([Point()] * rounds * attempt):
                 return points
@@ -119,12 +126,12 @@ class _Sampler:
             _short_decimal(low + (high - low) * self.random.uniform(*shares), high - low)
             for low, high in pairwise(ends)
             if high > low
-            for shares in ((0.25, 0.45), (0.7, 0.95), (0.02, 0.2))
+            for shares in ((0.25, 0.45), (0.7, 0.95), (0.02, 0.2))[: 3 - self.is_costly]
         ]
         outer = [
             _short_decimal(end + direction * self.random.uniform(*distances), arb(1))
             for end, direction in ((ends[-1], 1), (ends[0], -1))
-            for distances in ((0.2, 0.9), (1.1, 2.9), (4.1, 8.9))
+            for distances in ((0.2, 0.9), (1.1, 2.9), (4.1, 8.9))[: 3 - self.is_costly]
         ]
         return inner + outer
 

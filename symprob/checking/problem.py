@@ -34,9 +34,6 @@ from symprob.model.variable import variables_in
 from symprob.notation.errors import NotationError
 from symprob.notation.names import key
 
-# sympy and flint refuse some strange formulas in these ways, and one answer must not stop a class's run.
-_REFUSALS = (ArithmeticError, ValueError, TypeError, RecursionError, MemoryError, NotImplementedError)
-
 
 def check(answer: Any, query: Callable[..., Any], *args: Any, **options: Any) -> Verdict:
     """Mark an answer to `query(*args, **options)`, and name the slip if one explains it.
@@ -91,7 +88,8 @@ class Problem:
         except NotationError as error:
             place = "" if not error.offset else f" at character {error.offset + 1}"
             return Verdict("unreadable", f"This cannot be read{place}: {error}")
-        except _REFUSALS as error:
+        except Exception as error:
+            # sympy and flint refuse strange formulas in many ways, and one answer must not stop a class's run.
             return Verdict("undecided", f"No verdict was reached: a step failed with {type(error).__name__}.")
 
     def _judge(self, answer: Any) -> Verdict:
@@ -139,7 +137,7 @@ class Problem:
 
     def _diagnose(self, member: Member) -> Diagnosis | None:
         """The answer is already known to be incorrect, so a search for its slip that fails changes nothing."""
-        with suppress(SymprobError, *_REFUSALS):
+        with suppress(Exception):
             return self._tutor.diagnose(member, self._context.of_law)
         return None
 
@@ -187,7 +185,7 @@ class Problem:
     @cached_property
     def _stand_ins(self) -> dict[Basic, Symbol]:
         """A symbol for each variable that the result is a function of."""
-        given = [q.options["given"] for q in self.questions if q.options.get("given") is not None]
+        given = [self._question.options.get("given")] if self.is_single else []
         held = [x for x in sympy.flatten(given) if isinstance(x, RandomVariable)]
         return {x: Symbol(x.name, real=True) for x in held + variables_in(*Shape.values(self._value))}
 
@@ -201,7 +199,8 @@ class Problem:
 
     def _allows(self, point: Point) -> bool:
         """Whether the model accepts these values of its parameters. A typed density has limits that show no other way."""
-        values = {s: rational(x) for s, x in point.coordinates.items() if s in self._parameters and isinstance(x, fmpq)}
+        parameters = self._parameters.difference(self._context.arguments)
+        values = {s: rational(x) for s, x in point.coordinates.items() if s in parameters and isinstance(x, fmpq)}
         if (name := str(values)) not in self._valid_points:
             self._valid_points[name] = all(question.is_well_formed_at(values) for question in self.questions)
         return self._valid_points[name]
@@ -223,6 +222,8 @@ class Problem:
         if isinstance(self.result, queries.Law):
             names |= dict.fromkeys("xk", arguments[0])
         names |= {key(symbol.name): symbol for symbol in symbols}
+        if "p" in names:
+            names.setdefault("q", 1 - names["p"])
         if (
             self.is_single
             and self._question.name in ("mgf", "cf", "pgf")

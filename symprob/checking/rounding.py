@@ -9,9 +9,9 @@ from sympy import Basic, Dummy, Expr, Rational
 from sympy.core.relational import Relational
 
 from symprob.calculus.numeric import precision
-from symprob.checking.balls import Values, evaluate
+from symprob.checking.balls import Values, evaluate, has_open_form
 from symprob.checking.comparison import BITS, Comparison, value_at
-from symprob.checking.target import Kind, Target
+from symprob.checking.target import Target
 
 FEWEST_DIGITS = 2
 _FIT_STEPS = 12
@@ -50,11 +50,11 @@ class Loose:
 
 def is_rounding(answer: Loose, target: Target, fewest_digits: int = FEWEST_DIGITS) -> bool:
     decimals = {symbol: typed for symbol, typed in answer.decimals.items() if answer.expr.has(symbol)}
-    is_number = target.kind is Kind.VALUE and not target.expr.free_symbols
+    is_number = not (target.arguments or target.expr.free_symbols or answer.expr.free_symbols.difference(decimals))
     factor, rest = answer.expr.as_coeff_Mul()
     if is_number and rest in decimals:
         typed = decimals[rest]
-        with precision(BITS + 4 * typed.digits + (2048 if not target.expr.has(sympy.Integral, sympy.Sum) else 0)):
+        with precision(BITS + 4 * typed.digits + (0 if has_open_form(target.expr) else 2048)):
             true = evaluate(target.expr, {}) / evaluate(factor, {})
             return typed.digits >= fewest_digits and true.imag.contains(0) and typed.stands_for(true.real)
     # Several short decimals in one calculation are the problem's data, and loosening them all would let in too much.

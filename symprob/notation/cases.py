@@ -7,6 +7,9 @@ from symprob.notation.functions import function_name
 from symprob.notation.names import is_letter
 from symprob.notation.syntax import Node, as_call, entries, is_condition, joined, leaf, unwrapped
 
+_NO_VALUE = "this is a condition, with no value to go with it. Write the value, then for, then the condition."
+_SEVERAL_ANSWERS = "there is more than one answer here. Give one, or give each formula its range."
+
 
 @dataclass
 class Piece:
@@ -55,10 +58,38 @@ def _bracket(members: list[Node], brackets: str) -> Node:
     return joined("group", joined("sequence", *members), text=brackets)
 
 
+def _without_last_factor(node: Node) -> tuple[Node, Node] | None:
+    """The formula before a final number or name that only a space parts from it, and that number or name."""
+    if node.kind not in ("sum", "term"):
+        return None
+    *rest, last = node.children
+    if node.kind == "sum":
+        inner = _without_last_factor(last)
+        return inner and (joined("sum", *rest, inner[0]), inner[1])
+    if last.kind not in ("NUMBER", "NAME") or last.is_glued or rest[-1].kind == "OPERATOR":
+        return None
+    return joined("term", *rest) if rest[1:] else rest[0], last
+
+
+def _value_and_range(node: Node) -> tuple[Node, Node] | None:
+    """The two halves of `2y  0 < y < 1`."""
+    signs = [index for index, part in enumerate(node.children) if part.kind == "RELATION" and part.text[0] in "<>"]
+    halves = _without_last_factor(node.children[signs[0] - 1]) if signs else None
+    if halves is None:
+        return None
+    label = node.children[: signs[0] - 1]
+    value = joined("relation", *label, halves[0]) if label else halves[0]
+    return value, joined("relation", halves[1], *node.children[signs[0] :])
+
+
 def _parts(sequence: Node) -> Iterator[Node]:
     """Marks and items, with the `and` of `y for y < 1 and 0 otherwise` turned into a mark."""
-    for child in sequence.children:
-        if child.kind == "both" and not all(map(is_condition, child.operands)):
+    children = sequence.children
+    for before, child, after in zip((None, *children), children, (*children[1:], None)):
+        starts_row = before is None or before.text == ";"
+        if starts_row and (after is None or after.text != ":") and (halves := _value_and_range(child)):
+            yield from (halves[0], leaf("MARK", "for", halves[1]), halves[1])
+        elif child.kind == "both" and not all(map(is_condition, child.operands)):
             for part in child.children:
                 yield leaf("MARK", ",", part) if part.kind == "AND" else part
         else:
@@ -104,26 +135,24 @@ def pieces(sequence: Node) -> list[Piece]:
         if current and not current.conditions and _shares_bounds(item, items):
             items[0].node = _with_subjects([item.node], items[0].node)
         elif _is_range(item, not result):
-            leads = current is None or waiting or item.after == ":" or current.conditions and _starts_row(item)
+            is_announced = item.after == ":" or "?" in item.before and (current is None or ";" in item.before)
+            leads = waiting or is_announced and (current is None or current.conditions or item.after == ":")
+            if current is None and not leads:
+                is_choice = item.node.kind == "either" and not any(map(is_condition, item.node.operands))
+                raise item.node.error(_SEVERAL_ANSWERS if is_choice else _NO_VALUE)
             (waiting if leads or current is None else current.conditions).append(_range(item, items))
         else:
             result.append(Piece(item.node, waiting, "!" in item.before + item.after and not waiting))
             waiting = []
-    if waiting and waiting[0].kind == "either" and not any(map(is_condition, waiting[0].operands)):
-        raise waiting[0].error("there is more than one answer here. Give one.")
     if waiting:
-        raise waiting[0].error("this is a condition, with no value to go with it.")
+        raise waiting[0].error(_NO_VALUE)
     return _ordered(result)
-
-
-def _starts_row(item: _Item) -> bool:
-    return ";" in item.before
 
 
 def _ordered(result: list[Piece]) -> list[Piece]:
     bare = [piece for piece in result if not piece.conditions]
     if len(result) > 1 and (len(bare) > 1 or bare and not bare[0].is_default):
-        raise result[1].value.error("there is more than one answer here. Give one, or give each formula its range.")
+        raise result[1].value.error(_SEVERAL_ANSWERS)
     return [piece for piece in result if piece.conditions] + bare
 
 

@@ -127,8 +127,8 @@ class ConditionReader(ABC):
 
     def progression(self, members: list[Node]) -> tuple[Expr, Expr, Expr]:
         """The first term, the step and the last term of `1, 3, ..., 9` or `1..6`."""
-        if len(members) == 1 and members[0].kind == "stack":
-            members = [members[0].children[0], leaf("DOTS", "...", members[0]), members[0].children[2]]
+        if (last := members[-1]).kind == "stack" and _is_run(last):
+            members = [*members[:-1], last.children[0], leaf("DOTS", "...", last), last.children[2]]
         gaps = [index for index, member in enumerate(members) if member.kind == "DOTS"]
         if len(gaps) != 1 or gaps[0] == 0:
             raise members[0].error("a list with dots is written as in 0, 1, 2, ... or 1, 2, ..., n.")

@@ -9,7 +9,7 @@ from sympy import Expr, S
 from symprob.notation import limits
 from symprob.notation.names import key
 
-CONSTANTS = {"e": sympy.E, "pi": sympy.pi, "EulerGamma": sympy.EulerGamma, "Catalan": sympy.Catalan}
+CONSTANTS = {"e": sympy.E, "pi": sympy.pi, "EulerGamma": sympy.EulerGamma, "Catalan": sympy.Catalan, "zero": S.Zero}
 CONSTANTS |= dict.fromkeys(("oo", "inf", "Inf", "infty", "infinity", "Infinity", "infinite"), sympy.oo)
 NUMBER_SETS = ("Reals", "Integers", "Naturals", "Naturals0")
 
@@ -121,6 +121,7 @@ _ROWS = {
     "betaincregularized": Function(sympy.betainc_regularized, 4, 4, _COUNT),
     "I": Function(_letter_i, 2, 4, _COUNT),
     "Phi normcdf pnorm": Function(_standard_normal_cdf),
+    "Q": Function(lambda x: _standard_normal_cdf(-x)),
     "phi dnorm": Function(lambda x: limits.exponential(-(x**2) / 2) / sympy.sqrt(2 * sympy.pi)),
     "qnorm probit": Function(lambda p: sympy.sqrt(2) * sympy.erfinv(2 * p - 1)),
     "harmonic H": Function(lambda n, m=1: sympy.harmonic(n, m, evaluate=m == 1), 1, 2, _COUNT),

@@ -12,7 +12,7 @@ from symprob.notation.words import KEYWORDS, Vocabulary
 _LEXEME = re.compile(
     rf"""(?P<space>[^\S\n]+|{SEAM})
     |(?P<BREAK>\n)
-    |(?P<NUMBER>[1-9]\d{{0,2}}(?:\ \d{{3}})+(?![\d^/!.])|(?:\d+\.\d+|\d+(?:\.(?=[eE][-+]?\d))?|\.\d+)(?:[eE][-+]?\d+)?)
+    |(?P<NUMBER>[1-9]\d{{0,2}}(?:\ \d{{3}})+(?![\d^/!.])|(?:\d+\.\d+|\d+(?:\.(?=[eE][-+]?\d|[/*)]))?|\.\d+)(?:[eE][-+]?\d+)?)
     |(?P<IID>i\.i\.d\.?)
     |(?P<WORD>[^\W\d_](?:[^\W\d_]|\d+(?!\d|\.\d))*(?:_[^\W_]+)*(?:_\{{[^\W_]+\}})?)
     |(?P<STRING>"[^"\n]*"|(?<![\w)])'[^'\n]*')
@@ -191,7 +191,7 @@ class Lexer:
 
     def _on_word(self, lexeme: Lexeme) -> None:
         if self._keyword(lexeme):
-            return
+            return None
         word = lexeme.text
         if self.open_integrals and (variable := self._differential(word)):
             self.open_integrals -= 1

@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 _GREEK_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau upsilon phi "
@@ -39,7 +39,7 @@ def split_word(word: str, is_name: Callable[[str], bool], spare_letters: int = 0
     if len(word) > _LONGEST_GLUED_WORD:
         return None
 
-    @lru_cache(maxsize=None)
+    @cache
     def split_from(start: int, spare: int) -> tuple[str, ...] | None:
         if start == len(word):
             return ()

@@ -85,7 +85,12 @@ def _styled(match: re.Match[str]) -> str:
     return f"{SEAM}{match[2]}{SEAM if is_prose else ''}"
 
 
-def _recurring(match: re.Match[str]) -> str:
+def _french_interval(match: re.Match[str]) -> str:
+    return match[1].replace("]", "(") + match[2] + match[3].replace("[", ")")
+
+
+def recurring(match: re.Match[str]) -> str:
+    """A recurring decimal as a sum of fractions, from its whole part, its fixed digits and its period."""
     whole, fixed, period = match[1] or "0", match[2], match[3] or match[4]
     return f"({whole}{fixed}/1{'0' * len(fixed)}+{period}/{'9' * len(period)}{'0' * len(fixed)})"
 
@@ -95,12 +100,15 @@ _UNICODE_RULES: list[tuple[str, Replacement]] = [
     (rf"(?:(?<![\d.])(\d+) ?)?([{_FRACTIONS}])", _vulgar_fraction),
     (rf"[{_SUPERSCRIPTS}]+", lambda match: f"^{{{_compatible(match[0])}}}"),
     (rf"[{_SUBSCRIPTS}]+", lambda match: f"_{{{_compatible(match[0])}}}"),
+    (r"(?<![\d.])0·(?=\d)", "0."),
     (r"[^\x00-\x7f]", _character),
 ]
 
 _LATEX_RULES: list[tuple[str, Replacement]] = [
     (r"\\(?:left|right)\.|\\(?:begin|end)\{(?:equation|align|aligned|math|displaymath)\*?\}", ""),
+    (r"\\left\\\{\s*\\begin\{matrix\}([\s\S]*?)\\end\{matrix\}", r"⎧\1⎭"),
     (r"\\left\\\{\s*(?=\\begin)", ""),
+    (r"\\begin\{(?:pmatrix|array\}\{c)\}([^&\\]+)\\\\([^&\\]+)\\end\{\w+\}", r"\\binom{\1}{\2}"),
     (r"\\left\s*(?:\||\\vert\b)", "⟦"),
     (r"\\right\s*(?:\||\\vert\b)", "⟧"),
     (r"\\begin\{(?:[dr]?cases\*?|array\}\{[lcr| ]*)\}", "⎧"),
@@ -115,14 +123,19 @@ _LATEX_RULES: list[tuple[str, Replacement]] = [
     (r"(\\[dtc]?(?:frac|binom))(?![a-zA-Z])\s*([^\W_])\s*([^\W_])", r"\1{\2}{\3}"),
     (r"\\sqrt(?![a-zA-Z])\s*(\d+(?:\.\d+)?|[^\W_]|\\pi)", r"\\sqrt{\1}"),
     (r"\\sqrt\s*\[([^\[\]]*)\]", r"\\root_{\1}"),
-    (r"(?<![\d.])(\d*)\.(\d*)\\(?:overline|bar|dot)\s*(?:\{(\d+)\}|(\d))", _recurring),
+    (r"(?<![\d.])(\d*)\.(\d*)\\(?:overline|bar|dot)\s*(?:\{(\d+)\}|(\d))", recurring),
     (r"\\([a-zA-Z]+|[\s\S])", _command),
 ]
 
 _PLAIN_RULES: list[tuple[str, Replacement]] = [
     (r"\$", ""),
     (r"\{,\}", ","),
-    (r"(?<![\d.])(\d+)\.()\((\d+)\)", _recurring),
+    (r"\bo[./]w\b\.?", "otherwise"),
+    (rf"(?<!\.)\.(?=[\s{SEAM}]*(?:⎭|\\\\))", ""),
+    (r"(?:Reals|(?<=in )R)(?:[\^_]\{\+\}|[\^_]\+|\+(?!\s*\w))", "(0,oo)"),
+    # Open ends as they are written in France: ]0, 1[.
+    (r"(?<=in )\s*([\[\]])([^\[\]()]+)([\[\]])", _french_interval),
+    (r"(?<![\d.])(\d+)\.()\((\d+)\)", recurring),
     (r"(?:χ|\bchi)(?:\^\{?2\}?_(?:\{([^{}]+)\}|(\w+))|_(?:\{([^{}]+)\}|(\w+))\^\{?2\}?)", r"chisquared(\1\2\3\4)"),
     # Scripts on both sides of C, as in ¹⁰C₃; after an operand the first one would be a power.
     (r"(?:\{\}|(?<![\w)}\]!]))[\^_]\{?(\w+)\}?\s*C_(?:\{(\w+)\}|(\d+|\w))", r" binomial(\1,\2\3)"),

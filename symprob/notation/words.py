@@ -23,6 +23,7 @@ _KEYWORD_ROWS = {
     "given": ("GIVEN", "|"),
     "mod": ("OPERATOR", "mod"),
     "choose": ("OPERATOR", "choose"),
+    "to": ("STACK", ".."),
     "times": ("OPERATOR", "*"),
     "percent": ("POSTFIX", "%"),
     "find": ("FIND", "find"),

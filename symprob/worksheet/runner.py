@@ -14,11 +14,11 @@ from symprob.checking.judging import quoted
 from symprob.checking.laws import family_of
 from symprob.errors import SymprobError, UndefinedError
 from symprob.notation.cases import has_cases, pieces
-from symprob.notation.reader import piecewise
 from symprob.notation.errors import NotationError
 from symprob.notation.functions import function_name
 from symprob.notation.names import GREEK_LETTERS, key, spelled_out
 from symprob.notation.parser import parse, spelled
+from symprob.notation.reader import piecewise
 from symprob.notation.spelling import SEAM, Source
 from symprob.notation.syntax import Node, as_call, as_keyword, is_condition, items, joined, unwrapped
 from symprob.notation.words import Vocabulary
@@ -56,9 +56,9 @@ class Runner:
             heading = None if statement.is_check else _TARGETS.match(source.plain.replace(SEAM, ""))
             targets = re.split(r"\s*,\s*", heading[1]) if heading else []
             self._run(entry, source, targets)
-        except SymprobError as error:
+        except Exception as error:
             line, column = statement.place(getattr(error, "offset", None) or 0)
-            entry.error = f"line {line}, column {column}: {str(error).replace('timeout=, or None', '--timeout')}"
+            entry.error = f"line {line}, column {column}: {_cause(error)}"
             for name in targets:
                 self.scope.spoil(name, self.line)
         return entry
@@ -233,6 +233,12 @@ class Runner:
         rows.laws.append(declared)
         self._bind(reader, name, None).build = lambda: self._describe(rows.variable(), rows.laws)
         self.rows[key(name)] = rows
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, SymprobError):
+        return str(error).replace("timeout=, or None", "--timeout")
+    return f"symprob failed with {error!r}. This is a bug; please report it."
 
 
 def _right_side(definition: Node) -> Node:

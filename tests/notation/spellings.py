@@ -2,8 +2,31 @@
 
 import sympy
 from sympy import (
-    Abs, Eq, Max, Min, Mod, Ne, Piecewise, Rational, asin, besselk, binomial, ceiling, cos, erf, exp, factorial, floor,
-    gamma, harmonic, log, oo, pi, sin, sqrt, uppergamma,
+    Abs,
+    Eq,
+    Max,
+    Min,
+    Mod,
+    Ne,
+    Piecewise,
+    Rational,
+    asin,
+    besselk,
+    binomial,
+    ceiling,
+    cos,
+    erf,
+    exp,
+    factorial,
+    floor,
+    gamma,
+    harmonic,
+    log,
+    oo,
+    pi,
+    sin,
+    sqrt,
+    uppergamma,
 )  # fmt: skip
 
 x, y, z, a, b, p, lam, mu, sigma, theta, x1 = sympy.symbols("x y z a b p lambda mu sigma theta x_1", real=True)
