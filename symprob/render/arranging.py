@@ -7,6 +7,7 @@ import sympy
 from sympy import S
 
 from symprob.model.variable import RandomVariable
+from symprob.render.shown import conjoined
 
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _ARGUMENT_LETTERS = "tuvwxyz"
@@ -52,6 +53,30 @@ def ordered_terms(expr: sympy.Add) -> list[sympy.Expr]:
         if positive := [term for term in terms if not is_negated(term)]:
             return [positive[0], *(term for term in terms if term is not positive[0])]
     return terms
+
+
+def oriented(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    """The base of an even power as x - μ rather than μ - x."""
+    if base.is_Add and exponent.is_Integer and exponent.p % 2 == 0 and not any(term.is_Number for term in base.args):
+        late = [term for term in base.args if _first_name(term)[0] in tuple(_ARGUMENT_LETTERS)]
+        if late and len(late) < len(base.args) and all(map(is_negated, late)):
+            return -base
+    return base
+
+
+def explicit_rows(rows: Sequence[Any]) -> list[Any]:
+    """Cases that run y < a, y < b, otherwise, with both ends of each interval written out."""
+    found, before = [], None
+    for value, where in rows:
+        is_bound = isinstance(where, sympy.Lt | sympy.Le) and where.lhs.is_Symbol
+        if before is not None and (where is S.true and len(found) > 1 or is_bound and where.lhs == before.lhs):
+            above = (sympy.Ge if isinstance(before, sympy.Lt) else sympy.Gt)(*before.args, evaluate=False)
+            found.append((value, conjoined([above, where])))
+        else:
+            is_bound = is_bound and not found
+            found.append((value, where))
+        before = where if is_bound else None
+    return found
 
 
 def _place(factor: sympy.Expr) -> tuple[Any, ...]:

@@ -46,7 +46,8 @@ class Plain(Printer):
         return None
 
     def statistic(self, variable: RandomVariable, law: Statistic) -> Printed:
-        return Printed(variable.name)
+        is_ranked = law.kind == "order" and variable.name.startswith("order")
+        return Printed(f"{self(law.sample.base, ATOM)}_({self(law.argument)})" if is_ranked else variable.name)
 
     def shortened(self, digits: str) -> str:
         return f"[{digits[:8]}…{digits[-8:]}, {len(digits)} digits]"

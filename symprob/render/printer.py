@@ -14,7 +14,7 @@ from symprob.model.laws import Select
 from symprob.model.numbers import Label
 from symprob.model.samples import Observed, Statistic
 from symprob.model.variable import Equals, RandomVariable
-from symprob.render.arranging import comparisons, is_negated, ordered_terms, quotient
+from symprob.render.arranging import comparisons, explicit_rows, is_negated, ordered_terms, oriented, quotient
 from symprob.render.shown import Phi, Shown, is_event, listing
 
 # How tightly a printed formula holds together. OPEN is one that runs on to the right, such as an integral.
@@ -79,12 +79,14 @@ class Printer:
             return self._symbol(expr)
         if expr.is_Integer:
             return Printed(self._digits(expr.p), ATOM if expr.p >= 0 else SUM)
+        if expr.is_Float:
+            return self._decimal(repr(float(expr)))
         if expr.is_Add:
             return self._plus(*ordered_terms(expr))
         if expr.is_Mul or expr.is_Rational or expr.is_Pow and is_negated(expr.exp) and expr.exp.is_Rational:
             return self._product(expr)
         if expr.is_Pow:
-            return self._raised(*expr.args)
+            return self._raised(oriented(*expr.args), expr.exp)
         if expr.is_Atom and expr in self.constants:
             return Printed(self.constants[expr], SUM if expr is S.NegativeInfinity else ATOM)
         if isinstance(expr, sympy.Piecewise):
@@ -192,8 +194,11 @@ class Printer:
 
     def _piecewise(self, expr: sympy.Piecewise) -> Printed:
         if [value for value, _ in expr.args] == [1, 0] and expr.args[1].cond is S.true:
-            return Printed(self.indicator(self(expr.args[0].cond)))
-        return self._cases(*expr.args)
+            return self._indicator(expr.args[0].cond)
+        return self._cases(*explicit_rows(expr.args))
+
+    def _indicator(self, *events: Any) -> Printed:
+        return Printed(self.indicator(self._all_of(events)))
 
     def _cases(self, *rows: Any) -> Printed:
         shown = [(self(value), None if where is S.true else self(where)) for value, where in self._cut(rows, None)if value is not None]
@@ -262,7 +267,9 @@ class Printer:
         return Printed(self.signs[sign].join(texts), LOGIC if len(texts) > 1 else SUM)
 
     def _related(self, *chain: Any) -> Printed:
-        return Printed(" ".join(self.signs[part] if i % 2 else self(part) for i, part in enumerate(chain)), SUM)
+        texts = [self.signs[part] if i % 2 else self(part, SUM if isinstance(part, sympy.Expr) else LOGIC) for i, part in enumerate(chain)]
+        is_own_value = chain[1] == "==" and texts[0] == texts[2]  # as a textbook writes f(x | θ)
+        return Printed(texts[0] if is_own_value else " ".join(texts), SUM)
 
     def _all_of(self, events: Sequence[Any]) -> str:
         return self._conjunction([part for e in events for part in (e.args if isinstance(e, sympy.And) else [e])], ",").text

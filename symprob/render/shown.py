@@ -51,7 +51,8 @@ def substituted(expr: Any, changes: dict[Any, Any]) -> Any:
     if isinstance(expr, sympy.Rel):
         return expr.func(*(substituted(side, changes) for side in expr.args), evaluate=False)
     if isinstance(expr, sympy.And | sympy.Or):
-        return expr.func(*(substituted(part, changes) for part in expr.args))
+        parts = [substituted(part, changes) for part in expr.args]
+        return conjoined(parts) if isinstance(expr, sympy.And) else sympy.Or(*parts)
     return expr.xreplace(changes)
 
 
@@ -157,6 +158,16 @@ def declaration(variable: RandomVariable) -> Any:
     """X ~ Beta(3, 99), or just X if its law has no name."""
     law = variable.law
     return related(variable, "~", family_member(law.family, law.arguments)) if isinstance(law, Named) else variable
+
+
+def conjoined(relations: Iterable[Any]) -> Any:
+    """As `And`, without its slow search for relations that contradict each other."""
+    parts = list(dict.fromkeys(part for item in relations for part in sympy.And.make_args(item) if part is not sympy.true))
+    if len(parts) < 2:
+        return parts[0] if parts else sympy.true
+    found = sympy.Basic.__new__(sympy.And, *parts)
+    found._argset = frozenset(parts)
+    return found
 
 
 def is_event(item: Any) -> bool:

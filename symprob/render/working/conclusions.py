@@ -44,6 +44,14 @@ _FUNCTIONS = {
 }
 
 
+_NOUNS = {
+    "entropy": "the entropy ",
+    "cross_entropy": "the cross entropy ",
+    "kl": "the Kullback-Leibler divergence ",
+    "mutual_information": "the mutual information ",
+}
+
+
 def _read(item: Any) -> Any:
     if isinstance(item, tuple | list | Sample | sympy.Tuple):
         return tuple(map(_read, item))
@@ -83,7 +91,7 @@ def asking(question: Question, goal: Any, letters: dict[Any, Any]) -> list[Any]:
     if goal is None:
         return [f"Find the {'posterior ' * (name == 'posterior')}law of ", *subjects, *given, "."]
     base = question.options.get("base")
-    return ["Find ", goal, *([] if base is None else [" in bits"] if base == 2 else [" with logarithms to base ", exact(base)]), "."]
+    return [f"Find {_NOUNS.get(name, '')}", goal, *([] if base is None else [" in bits"] if base == 2 else [" with logarithms to base ", exact(base)]), "."]
 
 
 def combine(n: Narrator) -> None:

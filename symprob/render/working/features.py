@@ -8,12 +8,13 @@ from symprob.calculus.form import Form, as_form
 from symprob.calculus.form import total as form_total
 from symprob.calculus.identities import is_zero, simplified
 from symprob.calculus.intervals import Profile
-from symprob.calculus.pieces import Piece, tidied
+from symprob.calculus.pieces import Piece, minimal, tidied
 from symprob.calculus.transform import derivative, substitute
 from symprob.render.shown import call, family_member, law_at, over, related, slope
 from symprob.render.steps import Chain, equal
 from symprob.render.working.blocks import Block
 from symprob.render.working.integrals import MAX_CASES
+from symprob.render.working.introductions import introduce
 from symprob.render.working.moments import given_for
 from symprob.render.working.narrator import Narrator
 from symprob.render.working.tables import chances
@@ -28,16 +29,15 @@ def differentiate(n: Narrator, block: Block) -> None:
     cdf, pdf = (_law(n, name, block, x) for name in ("cdf", "pdf"))
     rising = [Piece(guards, value) for guards, value in block["cumulative"] if value.has(block["x"])]
     rising = tidied(rising) if rising else []
-    event = sympy.Le(n.names.expression(block["node"]), x, evaluate=False)
-    chance = n.mean_of(block.children[0]["weight"], given_for(n, block["node"])) if block.parts("conditional") else None
-    if chance is not None:
-        n.names.spelt.setdefault(block.children[0]["weight"], event)
-    span = [" The values that it takes are ", n.conjunction(rising[0].guards), "."] if len(rising) == 1 and rising[0].guards else []
-    chance = n.mean_of(block.children[0]["weight"], given_for(n, block["node"])) if chance else None
-    n.say("Use the CDF method: first find the distribution function of ", letter, ".", *span, equal(cdf, chance) if chance else None)
+    for measure in (part for part in block.descendants() if part.rule == "measure"):
+        with n.at(measure.end):
+            introduce(n, [(law["source"], law["factor"]) for law in measure.parts("law")])
+    span = ["The values of ", letter, " fill the range ", n.conjunction(rising[0].guards), ". "] if len(rising) == 1 and rising[0].guards else []
+    chances = [n.mean_of(child["weight"], given_for(n, block["node"])) for child in block.parts("conditional")[:1]]
+    n.say(*span, "Use the CDF method: find ", related(cdf, "=", chances[0]) if chances else cdf, ", and then differentiate.")
     n.tell(block.children, cdf)
     chains = [
-        equal(pdf, slope(n.form(value), x), n.form(derivative(value, block["x"])), where=n.where(guards))
+        equal(pdf, slope(n.form(value), x), n.form(derivative(value, block["x"]), guards), where=n.where(guards))
         for guards, value in rising[:MAX_CASES]
     ]
     n.say("Differentiate:", *chains)
@@ -102,7 +102,7 @@ def likelihood_function(n: Narrator, block: Block) -> None:
         n.say("Compare the greatest values of the likelihood on its pieces.")
         return
     scores = [simplified(derivative(terms[0].body, x) / terms[0].body) for x in symbols]
-    chains = [equal(slope(call(sympy.log, label), n.form(x), len(symbols) > 1), n.form(score), where=n.where(terms[0].guards)) for x, score in zip(symbols, scores)]
+    chains = [equal(slope(call(sympy.log, label), n.form(x), len(symbols) > 1), n.form(score), where=n.where(minimal(terms[0].guards) or ())) for x, score in zip(symbols, scores)]
     for x, value in zip(symbols, estimates):
         scores = [substitute(score, x, value) for score in scores]
     if all(map(is_zero, scores)):

@@ -1,25 +1,27 @@
 """Integrating or summing out one variable: the limits in each case, the method, and the value."""
 
 from collections.abc import Sequence
+from math import inf
 from typing import Any, NamedTuple
 
 import sympy
 from sympy import S
 
 from symprob.calculus.decisions import NIL, Guard
-from symprob.calculus.form import Form, Symbol, as_form
+from symprob.calculus.factoring import monomials
+from symprob.calculus.form import ONE, Form, Symbol, as_form
 from symprob.calculus.form import total as form_total
 from symprob.calculus.identities import is_zero
 from symprob.calculus.limits import is_infinite
-from symprob.calculus.pieces import Piece, minimal
+from symprob.calculus.pieces import Piece, minimal, tidied
 from symprob.calculus.regions import Term, joined
 from symprob.calculus.transform import derivative
-from symprob.render.shown import between, call, operator, over, plus, raised, related, total
+from symprob.render.shown import between, call, conjoined, operator, over, plus, raised, related, total
 from symprob.render.steps import Chain, equal
 from symprob.render.working.blocks import Block
-from symprob.render.working.narrator import Narrator, beyond, conjoined, mask_of
+from symprob.render.working.narrator import Narrator, beyond, mask_of
 
-MAX_PARTS, MAX_CASES, MAX_SUMMANDS = 40, 6, 6
+MAX_PARTS, MAX_CASES, MAX_SUMMANDS, MAX_TERMS = 40, 6, 6, 14
 _METHODS = {
     "gamma": "the gamma integral",
     "beta": "the beta integral",
@@ -60,7 +62,7 @@ def _standard_result(name: str) -> Any:
 def parts_of(block: Block) -> list[Part]:
     found = []
     for child in block.children:
-        if child.rule == "range" and child["value"]:
+        if child.rule == "range":
             guards = joined(child["case"], beyond(child.end.facts, block.end.facts))
             found += [] if guards is None else [Part(guards, child["value"], child)]
         elif child.rule in ("equation", "enumeration"):
@@ -74,7 +76,7 @@ def accounts_for(parts: Sequence[Part], terms: Sequence[Term]) -> bool:
 
 def method(n: Narrator, block: Block) -> list[Any]:
     """The clause that names the standard results that were used."""
-    hints = list(block.descendants())
+    hints = [hint for part in block.parts("range") if _rate(part) is None and not is_infinite(part["value"]) for hint in part.descendants()]
     clauses: list[list[Any]] = []
     for hint in [hint for hint in hints if hint.rule == "substitution"][:1]:
         with n.at(hint.end):
@@ -85,7 +87,7 @@ def method(n: Narrator, block: Block) -> list[Any]:
     found = [part for i, clause in enumerate(clauses[:3]) for part in (" and " if i else ", using ", *clause)]
     if any(hint.rule == "open form" for hint in hints):
         return [*found, ". No closed form was found, so it is left as it stands"]
-    return [*found, ". It diverges"] if all(is_infinite(part.value) for part in parts_of(block)) and block["result"] else found
+    return found
 
 
 def _ends(n: Narrator, over_range: Block) -> tuple[Any, Any]:
@@ -93,67 +95,110 @@ def _ends(n: Narrator, over_range: Block) -> tuple[Any, Any]:
     return S.NegativeInfinity if low is None else n.form(low), S.Infinity if high is None else n.form(high)
 
 
+def _rate(over_range: Block) -> Form | None:
+    """c, if the integrand is a multiple of exp(c*x). That is the first case of the gamma integral, and needs no name."""
+    x, body = over_range["x"], over_range["body"]
+    if x.is_integer or len(body.terms) > 1 or [hint.get("name") for hint in over_range.children] != ["gamma"]:
+        return None
+    rate = derivative(body, x) / body
+    return None if rate.has(x) or not rate else rate
+
+
+def _is_long(form: Form, most: int) -> bool:
+    return sum(len(monomials(base)) for base, _ in form.factored()[1] if base.mask) > most
+
+
 def _worked(n: Narrator, over_range: Block) -> Any:
     """The antiderivative between its limits, or the terms of a short sum, if that is how the whole was found."""
     x, hints = over_range["x"], over_range.children
     if [hint.rule for hint in hints] == ["listed"] and len(terms := hints[0]["terms"]) <= MAX_SUMMANDS:
         return plus(map(n.form, terms)) if form_total(terms) == over_range["value"] else None
-    if [hint.rule for hint in hints] != ["antiderivative"] or hints[0]["x"] != x or not over_range["body"].has(x):
+    if (rate := _rate(over_range)) is not None:
+        found = over_range["body"] / rate
+    elif [hint.rule for hint in hints] == ["antiderivative"] and hints[0]["x"] == x and over_range["body"].has(x):
+        found = hints[0]["primitive"]
+    else:
         return None
-    if (gap := derivative(hints[0]["primitive"], x) - over_range["body"]) and not is_zero(gap):
+    if _is_long(found, 7) or (gap := derivative(found, x) - over_range["body"]) and not is_zero(gap):
         return None
-    primitive, symbol = n.form(hints[0]["primitive"]), n.form(x)
+    primitive, symbol = n.form(found, over_range["guards"]), n.form(x)
     if primitive.is_Add:
         primitive = sympy.Add(*(term for term in primitive.args if term.has(symbol)))
     return between(primitive, symbol, *_ends(n, over_range))
 
 
-def _stages(n: Narrator, part: Part, variable: Any) -> list[Any]:
-    """As a probability of an interval, as an integral, as it was worked out, and as a value."""
+class Setting(NamedTuple):
+    """What an elimination is equal to, and other ways to write its parts."""
+
+    lead: Sequence[Any] = ()
+    variable: Any = None  # if each range is the probability that this lies in it
+    integrand: Any = None  # in symbols, for when its formula is too long
+    opening: Sequence[Any] = ()
+
+
+def _stages(n: Narrator, part: Part, setting: Setting) -> list[Any]:
+    """As a probability of an interval, as an integral, and as it was worked out."""
     if part.over is None:
-        return [None, n.form(part.value), None, n.form(part.value)]
+        return [None, n.form(part.value, part.guards), None]
     with n.at(part.over.end):
-        x, (low, high) = part.over["x"], _ends(n, part.over)
+        x, (low, high), variable = part.over["x"], _ends(n, part.over), setting.variable
         bounds = [(sympy.Ge if x.is_integer else sympy.Gt, low), (sympy.Le if x.is_integer else sympy.Lt, high)]
         inside = [relation(variable, end, evaluate=False) for relation, end in bounds if variable is not None and not end.is_infinite]
         chance = operator("P", conjoined(inside)) if inside else None
-        return [chance, total(x.is_integer, n.form(part.over["body"]), n.form(x), low, high), _worked(n, part.over), n.form(part.value)]
+        body = setting.integrand if _is_long(part.over["body"], MAX_TERMS) else n.form(part.over["body"], part.over["guards"])
+        return [chance, body if body is None else total(x.is_integer, body, n.form(x), low, high), _worked(n, part.over)]
 
 
-def _chain(n: Narrator, lead: Sequence[Any], parts: Sequence[Part], guards: Sequence[Guard], variable: Any, x: Symbol) -> Chain:
+def _start(part: Part) -> float:
+    """Roughly where a range starts, to list ranges from left to right."""
+    ends = [part.over[name] for name in ("low", "high")] if part.over else []
+    numbers = [float(end.rational) + 1e-9 * (-1) ** i for i, end in enumerate(ends) if end is not None and end.rational is not None]
+    return -inf if ends and ends[0] is None else inf if ends and ends[1] is None else numbers[0] if numbers else 0
+
+
+def _chain(n: Narrator, setting: Setting, parts: Sequence[Part], guards: Sequence[Guard], x: Symbol) -> Chain:
     value = form_total(part.value for part in parts)
     forms = [value, *(part.over[name] for part in parts if part.over for name in ("body", "low", "high"))]
-    where = n.where(guards, mask_of(forms) & ~x.bit)
-    if len(parts) > MAX_SUMMANDS:
-        return equal(*lead, n.form(value), where=where)
-    chances, totals, worked, values = zip(*(_stages(n, part, variable) for part in parts))
-    sides = [plus(stage) for stage in (chances, totals, worked) if not any(item is None for item in stage)]
-    if len(parts) > 1 and any(part.over for part in parts) and not any(is_infinite(part.value) for part in parts):
-        sides.append(plus(values))
-    return equal(*lead, *sides, n.form(value), where=where)
+    sides: list[Any] = []
+    if len(parts) <= MAX_SUMMANDS:
+        parts = sorted(parts, key=_start)
+        stages = zip(*(_stages(n, part, setting) for part in parts))
+        sides = [plus(stage) for stage in stages if not any(item is None for item in stage)]
+        if len(parts) > 1 and any(part.over for part in parts) and not any(is_infinite(p.value) or _is_long(p.value, 4) for p in parts):
+            sides.append(plus(n.form(part.value, guards) for part in parts))
+    return equal(*setting.lead, *sides, n.form(value, guards), where=n.where(guards, mask_of(forms) & ~x.bit))
 
 
-def chains(n: Narrator, block: Block, lead: Sequence[Any] = (), variable: Any = None) -> list[Any]:
-    """For each case, the chain from the lead to the value. With a variable, each range is first shown as an event."""
+def chains(n: Narrator, block: Block, setting: Setting) -> list[Any]:
+    """For each case, the chain from the lead to the value."""
     parts, x = parts_of(block), block["x"]
     if len(parts) > MAX_PARTS:
         return [f"This splits into {len(parts)} parts, which are not shown."]
-    # Each part is marked by one bit, so that the value on a cell says which parts apply there.
-    cells: list[Piece] = n.cells([Term(part.guards, as_form(1 << i)) for i, part in enumerate(parts)]) if parts else []
-    broad = [cell for cell in cells if not any(g.mask == NIL and not _is_whole(g, n) for g in cell.guards)]
+    if setting.lead:
+        # Each part is marked by one bit, so that the value on a cell says which parts apply there.
+        cells = n.cells([Term(part.guards, as_form(1 << i)) for i, part in enumerate(parts)]) if parts else []
+        groups = [(guards, [part for i, part in enumerate(parts) if bits.integer >> i & 1]) for guards, bits in cells]
+    else:
+        possible = ((minimal(part.guards), [part]) for part in parts if part.over is not None)
+        groups = [(guards, chosen) for guards, chosen in possible if guards is not None]
+    groups = [group for group in groups if not any(g.mask == NIL and _is_continuous(n, g) for g in group[0])] or groups
     found: list[Any] = []
-    for guards, bits in (broad or cells)[:MAX_CASES]:
-        chosen = [part for i, part in enumerate(parts) if bits.integer >> i & 1]
-        if lead and variable is not None and len(cells) > 1 and form_total(part.value for part in chosen) == 1:
-            found.append(equal(lead[0], S.One, where=n.where(guards)))
-        elif len((chain := _chain(n, lead, chosen, guards, variable, x)).sides) > 1:
-            found.append(chain)
-    left = len(broad or cells) - MAX_CASES
-    return found + ([f"The other {left} cases are done in the same way." if left > 1 else "The last case is done in the same way."] if left > 0 else [])
+    certain = [Piece(guards, ONE) for guards, chosen in groups if form_total(part.value for part in chosen) == 1]
+    if setting.variable is None or len(certain) == len(groups):
+        certain = []
+    groups = [group for group in groups if not any(group[0] is piece.guards for piece in certain)]
+    shown = MAX_CASES if not any(_is_long(part.value, MAX_TERMS // 2) for part in parts) else MAX_CASES // 2
+    for guards, chosen in groups[:shown]:
+        chain = _chain(n, setting._replace(lead=setting.lead[:1]) if found else setting, chosen, guards, x)
+        found += [chain] if len(chain.sides) > 1 and chain not in found else []
+    found += [equal(setting.lead[0], S.One, where=n.where(piece.guards)) for piece in (tidied(certain) if certain else ())]
+    if (left := len(groups) - shown) > 0:
+        found.append(f"The other {left} cases are done in the same way." if left > 1 else "The last case is done in the same way.")
+    return found
 
 
-def _is_whole(guard: Guard, n: Narrator) -> bool:
-    return all(x.is_integer for x in n.varying(guard.form.mask)) and bool(n.varying(guard.form.mask))
+def _is_continuous(n: Narrator, guard: Guard) -> bool:
+    return not all(x.is_integer for x in n.varying(guard.form.mask))
 
 
 def inequalities(n: Narrator, block: Block) -> list[Chain]:
@@ -175,12 +220,19 @@ def inequalities(n: Narrator, block: Block) -> list[Chain]:
     return found
 
 
-def eliminating(n: Narrator, block: Block, lead: Sequence[Any] = (), variable: Any = None, opening: Sequence[Any] = ()) -> None:
+def eliminating(n: Narrator, block: Block, setting: Setting | None = None) -> None:
+    setting = setting or Setting()
     with n.at(block.end):
-        symbol = n.form(block["x"])
+        x, opening = block["x"], setting.opening
+        symbol, source = n.form(x), n.source_of(x)
         if solved := inequalities(n, block):
             n.say("Solve the inequality for ", symbol, ":", *solved)
-        if found := chains(n, block, lead, variable):
-            verb = "sum over " if block["x"].is_integer else "integrate over "
-            cases = ", taking each case of the limits in turn" if len(found) > 1 and variable is None else ""
-            n.say(*opening, verb if opening and opening[-1].endswith(": ") else verb.capitalize(), symbol, cases, *method(n, block), ":", *found)
+        found = chains(n, block, setting)
+        if not block.parts("range") and source is not None:
+            n.say(*opening, "Take each value of ", n.is_at(source).lhs, " in turn, with its probability", ":" if found else ".", *found)
+        elif found:
+            verb = "sum over " if x.is_integer else "integrate over "
+            cases = ", case by case" if len(found) > 1 and setting.variable is None else ""
+            values = [chain.sides[-1] for chain in found if isinstance(chain, Chain)]
+            diverges = ". It diverges" if values and all(value.is_infinite for value in values) else ""
+            n.say(*opening, verb if opening and opening[-1].endswith(": ") else verb.capitalize(), symbol, cases, *method(n, block), diverges, ":", *found)

@@ -1,23 +1,30 @@
 """Introducing the variables: what the user declared, what the engine named, and their densities and tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import sympy
 
-from symprob.calculus.form import as_form
-from symprob.engine.finite import tabulate
+from symprob.calculus.cases import supposing
+from symprob.calculus.decisions import POS
+from symprob.calculus.facts import Facts
+from symprob.calculus.form import as_form, new_symbol
+from symprob.calculus.workspace import calculate, ws
+from symprob.calculus.writing import write
+from symprob.families.family import Family
 from symprob.engine.lowering import Factor
 from symprob.engine.models import Model
-from symprob.engine.nodes import Node
+from symprob.engine.nodes import Node, subnodes, variables_of
 from symprob.engine.sources import NamedLaw, RowsLaw, Source, StatisticLaw
 from symprob.model.laws import Component, Defined, Density, Gaussian, Named, Select, Table, Urn
 from symprob.model.samples import Sample, Statistic
 from symprob.model.variable import RandomVariable
-from symprob.render.shown import Shown, declaration, family_member, law_at, listing, related, total, words
+from symprob.render.shown import Shown, declaration, family_member, law_at, listing, related, substituted, total, words
 from symprob.render.steps import Grid, in_words
 from symprob.render.working.names import EVENT_OPERATIONS, Names
-from symprob.render.working.narrator import Narrator
+from symprob.render.working.narrator import CANNOT_SHOW, Narrator
 
 MAX_DECLARED = 6
 MAX_TABLE = 9
@@ -60,7 +67,7 @@ def model_in_words(model: Model) -> list[Any]:
             samples[sample.identity] = sample
     copied = {name for sample in samples.values() for name in map(str, sample.base.free_symbols)}
     clauses, seen = [], set()
-    for variable in model.nodes:
+    for variable in sorted(model.nodes, key=lambda variable: variable.identity[0]):
         is_member = not variable.named_by_user and variable.name.rpartition("_")[0] in copied
         if variable.origin is None and not is_member and variable.name not in seen and (clause := _declared(variable, model)):
             seen.add(variable.name)
@@ -72,10 +79,7 @@ def model_in_words(model: Model) -> list[Any]:
     for sample in samples.values():
         given = [" given ", *in_words(sample.shared)] if sample.shared else []
         clauses.append([_members(sample), " are independent copies of ", sample.base, *given])
-    parts: list[Any] = []
-    for i, clause in enumerate(clauses):
-        parts += ["Suppose that " if not i else ", " if i < len(clauses) - 1 else " and ", *clause]
-    return [*parts, " are independent. " if are_independent else ". "] if parts else []
+    return ["Suppose that ", *joined_clauses(clauses), " are independent. " if are_independent else ". "] if clauses else []
 
 
 def definition(names: Names, variable: RandomVariable) -> list[Any]:
@@ -94,22 +98,32 @@ def definition(names: Names, variable: RandomVariable) -> list[Any]:
     if law.kind == "total" and law.argument.op in EVENT_OPERATIONS:
         return [variable, " counts how many of the ", size, " have ", names.event(law.argument)]
     if law.kind == "total":
-        member = Shown("member", (names.expression(law.argument), i))
+        summand = names.expression(law.argument)
+        member = substituted(summand, {v: sympy.Symbol(f"{v.name}_i") for v in summand.atoms(RandomVariable)})
         return [related(variable, "=", total(True, member, i, 1, size))]
     if law.kind == "order":
         return [variable, " is the value of rank ", names.expression(law.argument), " from the least"]
     return [variable, {"squares": " is the sum of squared deviations from the sample mean"}.get(law.kind, " is the number of different values")]
 
 
-def define(n: Narrator, nodes: Iterable[Node]) -> list[Any]:
-    """A sentence that introduces the letters for these nodes' variables that the reader has not met."""
-    clauses = []
-    for source in sorted({source for item in nodes for source in item.variables}, key=lambda source: source.serial):
+def _unmet(n: Narrator, nodes: Iterable[Node]) -> Iterator[list[Any]]:
+    for source in variables_of(nodes):
         variable = n.names.variable(source)
         if variable in n.names.definitions and n.first_time("letter", variable):
             inner = n.names.definitions[variable]
-            clauses += [*([] if inner.op == "var" else define(n, [inner])), "Here ", *definition(n.names, variable), ". "]
-    return clauses
+            yield from () if inner.op == "var" else _unmet(n, [inner])
+            yield definition(n.names, variable)
+
+
+def define(n: Narrator, nodes: Iterable[Node]) -> list[Any]:
+    """A sentence that introduces the letters for these nodes' variables that the reader has not met."""
+    clauses = list(_unmet(n, nodes))
+    opening = "Let " if all(len(clause) == 1 for clause in clauses) else "Here "
+    return [opening, *joined_clauses(clauses), ". "] if clauses else []
+
+
+def joined_clauses(clauses: Sequence[list[Any]]) -> list[Any]:
+    return [part for i, clause in enumerate(clauses) for part in ("" if not i else ", " if clauses[i + 1 :] else " and ", *clause)]
 
 
 def named_law(n: Narrator, law: NamedLaw) -> Shown:
@@ -126,6 +140,31 @@ def law_of(n: Narrator, source: Source) -> Shown:
     return law_at("pmf" if source.is_integer else "pdf", variables, values, given)
 
 
+@cache
+def _usual_formula(family: Family) -> tuple[list[sympy.Symbol], sympy.Expr] | None:
+    """A family's mass function in symbols. With numbers for them, the calculus would merge p^k and (1 - p)^(n - k)."""
+    symbols = [sympy.Dummy(real=True) for _ in range(len(family.parameters) + 1)]
+
+    def in_symbols() -> sympy.Expr:
+        ws.facts = Facts()
+        k, *parameters = (new_symbol(s, whole) for s, whole in zip(symbols, [True, *(d.whole for d in family.parameters.values())]))
+        gaps = [gap for p, domain in zip(parameters, family.parameters.values()) for gap, _ in domain.gaps(p)]
+        with supposing(*((gap, POS) for gap in gaps), *family.conditions(k, *parameters)):
+            return write(family.density(k, *parameters))
+
+    with suppress(*CANNOT_SHOW):
+        return symbols, calculate(in_symbols, None)
+    return None
+
+
+def _learn_spelling(n: Narrator, source: Source, factor: Factor) -> None:
+    law = source.law
+    if isinstance(law, NamedLaw) and source.is_integer and len(factor) == 1 and factor[0].body.has(source.symbol):
+        if (usual := _usual_formula(law.family)) is not None and not any(p.op == "select" for p in subnodes(law.inputs)):
+            values = [n.names.value(source), *(n.names.expression(p, True) for p in law.inputs)]
+            n.spellings.append((source, factor[0].body, usual[1].xreplace(dict(zip(usual[0], values)))))
+
+
 def introduce(n: Narrator, laws: Sequence[tuple[Source, Factor]]) -> None:
     """One step with the density or mass function of each variable that has not had one."""
     new = [(source, factor) for source, factor in laws if n.first_time("law", source.law)]
@@ -134,56 +173,63 @@ def introduce(n: Narrator, laws: Sequence[tuple[Source, Factor]]) -> None:
     new = [(source, [t for t in factor if not t.deltas]) for source, factor in new if source not in tabled]
     if not (new := [(source, factor) for source, factor in new if factor]):
         return
+    for source, factor in new[:4]:
+        _learn_spelling(n, source, factor)
     kinds = {source.is_integer for source, _ in new}
     joint = len(getattr(new[0][0].law, "members", ())) > 1
     if len(new) > 1:
-        noun = "laws are" if len(kinds) > 1 else "mass functions are" if True in kinds else "densities are"
+        opening = ["The laws are" if len(kinds) > 1 else "The mass functions are" if True in kinds else "The densities are"]
     else:
-        noun = "joint " * joint + ("mass function is" if True in kinds else "density is")
+        noun = "mass function" if True in kinds else "density"
+        opening = [f"The joint {noun} is"] if joint else [f"The {noun} of ", n.names.variable(new[0][0]), " is"]
     chains = [n.equation([law_of(n, source)], factor) for source, factor in new[:4]]
     rest = f"and likewise for the other {len(new) - 4}." if new[4:] else None
-    n.say(*define(n, [source.node for source, _ in new[:4]]), f"The {noun}", *chains, rest)
+    n.say(*define(n, [source.node for source, _ in new[:4]]), *opening, *chains, rest)
 
 
-def outcome(n: Narrator, source: Source, value: Any) -> Any:
+def outcome(n: Narrator, value: Any) -> Any:
     return n.names.outcome(n.form(value))
 
 
-def _heading(n: Narrator, sources: Sequence[Source]) -> Any:
-    return listing(next(iter(n.names.variable(source).free_symbols)) for source in sources)
-
-
-def _value(n: Narrator, source: Source, code: Any) -> Any:
-    return n.is_at(source, outcome(n, source, code)).rhs
+def joint_table_of(n: Narrator, source: Source) -> tuple[RandomVariable, ...]:
+    """The chain of variables of the JointTable that a source is part of, if any."""
+    for variable in n.names.variable(source).atoms(RandomVariable):
+        parts = getattr(variable.law, "owned", ())
+        if len(parts) > 1 and all(isinstance(part.law, Table) and part.law.complete for part in parts):
+            return parts
+    return ()
 
 
 def is_joint_table(n: Narrator, sources: Sequence[Source]) -> bool:
-    laws = [variable.law for variable, item in n.solved.model.nodes.items() if item.variables and item.variables <= set(sources)]
-    return len(sources) > 1 and sum(isinstance(law, Table) and law.complete for law in laws) == len(sources)
+    return len(sources) > 1 and len(found := {joint_table_of(n, source) for source in sources}) == 1 and found != {()}
+
+
+def _joint_grid(first: RandomVariable, second: RandomVariable) -> Grid | None:
+    margin, rows = first.law.rows[()], second.law.rows
+    columns = sorted({value for row in rows.values() for value in row}, key=sympy.default_sort_key)
+    if max(len(rows), len(columns)) > MAX_TABLE:
+        return None
+    body = ((a, *(margin[a] * row.get(b, 0) for b in columns)) for (a,), row in rows.items())
+    return Grid(((related(first, "\\", second), *columns), *body))
 
 
 def show_tables(n: Narrator, sources: Sequence[Source], fresh: bool = False) -> None:
     """The user's own tables, if they are few and small."""
     sources = [s for s in sources if isinstance(s.law, RowsLaw) and s.definition is None and not s.law.random_weights]
-    sources = [s for s in sources if isinstance(s.law.rows, dict) and (fresh or n.first_time("law", s.law))]
-    if not sources or len(sources) > 5 or any(max(len(s.law.values), len(s.law.rows)) > MAX_TABLE for s in sources):
-        return
-    if len(sources) == 2 and is_joint_table(n, sources):
-        first, second = sources
-        table = tabulate([first.node, second.node], [])
-        head = (related(_heading(n, [first]), "\\", _heading(n, [second])), *(_value(n, second, b) for b in second.law.values))
-        body = ((_value(n, first, a), *(n.form(as_form(table.weights.get((a, b), 0)) / table.scale) for b in second.law.values)) for a in first.law.values)
-        n.say("The joint probabilities are", Grid((head, *body)))
-    else:
-        n.say(*define(n, [s.node for s in sources]), "The probabilities are", *(_rows(n, source) for source in sources))
+    for parts in dict.fromkeys(joint_table_of(n, source) for source in sources[:5]):
+        if len(parts) == 2 and n.first_time("joint", parts) and (grid := _joint_grid(*parts)) is not None:
+            n.say("The joint probabilities are", grid)
+    sources = [s for s in sources if isinstance(s.law.rows, dict) and len(joint_table_of(n, s)) != 2 and (fresh or n.first_time("law", s.law))]
+    if 0 < len(sources) <= 5 and all(max(len(s.law.values), len(s.law.rows)) <= MAX_TABLE for s in sources):
+        n.say(*define(n, [s.node for s in sources]), "The given probabilities are", *(_rows(n, source) for source in sources))
 
 
 def _rows(n: Narrator, source: Source) -> Grid:
     law = source.law
-    events = [n.is_at(source, outcome(n, source, value)) for value in law.values]
-    rows = [(words("given" if law.given else ""), *events)]
+    events = [n.is_at(source, outcome(n, value)) for value in law.values]
+    rows = [(words("given"), *events) if law.given and len(events) < 5 else (events[0].lhs, *(event.rhs for event in events))]
     for key, row in law.rows.items():
-        given = [sympy.Eq(n.names.expression(item), n.names.outcome(n.form(value)), evaluate=False) for item, value in zip(law.given, key)]
+        given = [sympy.Eq(n.names.expression(item), outcome(n, value), evaluate=False) for item, value in zip(law.given, key)]
         weights = (n.form(as_form(row.get(value, 0)) / law.scale) for value in law.values)
         rows.append((listing(given) if given else words("probability"), *weights))
     return Grid(tuple(rows))

@@ -6,23 +6,25 @@ from typing import Any
 import sympy
 
 
+from symprob.calculus.cases import assumed, in_order
+from symprob.calculus.workspace import setting, ws
 from symprob.calculus.decisions import NEG, POS, sign
-from symprob.calculus.form import Form
+from symprob.calculus.form import Form, symbols_in
+from symprob.render.arranging import is_negated
 from symprob.calculus.identities import simplified
 from symprob.calculus.regions import Term
 from symprob.calculus.transform import derivative, substitute
-from symprob.engine.lowering import Target
+from symprob.engine.lowering import Target, common_guards
 from symprob.engine.measure import Request
-from symprob.engine.nodes import TRUE, Node, conjuncts, linear_parts
+from symprob.engine.nodes import TRUE, Node, conjuncts, linear_parts, subnodes
 from symprob.engine.sources import RowsLaw, Source, ancestry
-from symprob.model.events import indicator
-from symprob.render.shown import Shown, law_at, operator, over, related, times, total, words
+from symprob.render.shown import Shown, law_at, operator, over, related, substituted, times, total, words
 from symprob.render.steps import Chain, equal
 from symprob.render.working.blocks import Block
-from symprob.render.working.integrals import accounts_for, eliminating, parts_of
-from symprob.render.working.introductions import define, introduce, law_of, named_law
+from symprob.render.working.integrals import Setting, accounts_for, eliminating, parts_of
+from symprob.render.working.introductions import define, introduce, joined_clauses, law_of, named_law
 from symprob.render.working.names import EVENT_OPERATIONS, equation
-from symprob.render.working.narrator import Narrator, conjoined, orders
+from symprob.render.working.narrator import Narrator, orders
 
 MAX_OUTLINED = 4
 MAX_ELIMINATIONS = 5
@@ -62,21 +64,23 @@ def _roots(n: Narrator, block: Block) -> tuple[dict[Any, Any], list[Any], list[B
 def _jacobian(n: Narrator, mass: Block) -> sympy.Expr:
     rate = derivative(mass["term"].deltas[0], mass["x"])
     size = 1 / (simplified(substitute(rate, mass["x"], mass["root"])) if rate.has(mass["x"]) else rate)
-    return n.form(size) if not sign(size) & NEG else n.form(-size) if not sign(size) & POS else sympy.Abs(n.form(size), evaluate=False)
+    with setting(facts=assumed(ws.facts, in_order(common_guards(mass["result"])), check=False) or ws.facts):
+        signs = sign(size)
+    return n.form(size) if not signs & NEG else n.form(-size) if not signs & POS else sympy.Abs(n.form(size), evaluate=False)
 
 
 def _moved(item: Any, roots: dict[Any, Any]) -> Any:
     if isinstance(item, Shown):
         return Shown(item.kind, _moved(item.args, roots))
-    if isinstance(item, sympy.Rel):
-        return item.func(*_moved(item.args, roots), evaluate=False)
-    return tuple(_moved(part, roots) for part in item) if isinstance(item, tuple) else item.xreplace(roots) if isinstance(item, sympy.Basic) else item
+    return tuple(_moved(part, roots) for part in item) if isinstance(item, tuple) else substituted(item, roots) if isinstance(item, sympy.Basic) else item
 
 
 def _outline(n: Narrator, block: Block) -> Any:
     """The integral in symbols, such as the convolution ∫ f_X(x) f_Y(z - x) dx."""
     request, laws = block["request"], [law["source"] for law in block.parts("law")]
     if not laws or len(laws) > MAX_OUTLINED or (found := _roots(n, block)) is None:
+        return None
+    if any(item.op == "select" and len(item.variables) > 2 for item in subnodes(request.roots)):
         return None
     roots, jacobians, remaining = found
     sources = [member for source in laws for member in getattr(source.law, "members", [source])]
@@ -92,29 +96,28 @@ def _outline(n: Narrator, block: Block) -> Any:
     events = [item for item in (*conjuncts(request.weight), *others) if item.op in EVENT_OPERATIONS]
     data = [law_at("L", (), [n.names.value(s) for s in sorted(c.variables, key=lambda s: s.serial)]) for c in others if c not in events]
     weight = [] if request.weight.op in EVENT_OPERATIONS or request.weight is TRUE else [n.names.expression(request.weight, True)]
-    inside = [indicator(conjoined(n.names.event(event, True) for event in events))] if events else []
+    inside = [Shown("indicator", tuple(n.names.event(event, True) for event in events))] if events else []
     body = times([*_moved((*weight, *inside, *(law_of(n, source) for source in laws), *data), roots), *jacobians])
     for child, x in zip(remaining, symbols):
         body = total(child["x"].is_integer, body, x)
     return body
 
 
-def _change_of_variable(n: Narrator, block: Block) -> None:
-    shown: dict[Any, list[Any]] = {}
-    for mass in block.parts("point mass"):
+def _change_of_variable(n: Narrator, block: Block, is_outlined: bool) -> None:
+    """Each equation with its roots and their Jacobians. A plain shift needs no step if the outline shows it."""
+    shown: dict[Any, dict[Any, Any]] = {}
+    for mass in block.parts("point mass")[:12]:
         with n.at(mass.end):
             x, root, delta = n.form(mass["x"]), n.form(mass["root"]), mass["term"].deltas[0]
-            if mass["result"] and not (root.is_Atom and _jacobian(n, mass) == 1) and len(shown) < 4:
-                shown.setdefault((n.form(delta), x), [])
-                shown[n.form(delta), x] += [] if any(root == r for r, _ in shown[n.form(delta), x]) else [(root, _jacobian(n, mass))]
+            if mass["result"] and not (_jacobian(n, mass) == 1 and (is_outlined or root.is_Atom)):
+                symbols = [n.form(y) for y in symbols_in(delta.mask & mass["term"].variables)]
+                fixed, varying = sympy.expand_mul(n.form(delta), deep=False).as_independent(*symbols, as_Add=True)
+                sides = (-varying, fixed) if all(map(is_negated, sympy.Add.make_args(varying))) else (varying, -fixed)
+                shown.setdefault((*sides, x), {}).setdefault(root, _jacobian(n, mass))
     parts: list[Any] = []
-    for (delta, x), roots in shown.items():
-        fixed, varying = delta.as_independent(x, as_Add=True)
-        fixed, varying = (fixed, -varying) if varying.could_extract_minus_sign() else (-fixed, varying)
-        parts += ["The equation ", related(varying, "=", fixed), " has the root" + "s " * (len(roots) > 1) + " " * (len(roots) < 2)]
-        for i, (root, size) in enumerate(roots[:4]):
-            parts += [", and " if i else "", related(x, "=", root), ", with Jacobian ", size]
-        parts.append(". ")
+    for (left, right, x), roots in list(shown.items())[:4]:
+        solutions = [[related(x, "=", root), " with Jacobian ", size] for root, size in list(roots.items())[:4]]
+        parts += ["Solving ", related(left, "=", right), " gives ", *joined_clauses(solutions), ". "]
     if parts:
         n.say("Change variables. ", *parts)
 
@@ -127,7 +130,7 @@ def _theorem(n: Narrator, block: Block) -> str:
         return "By definition," if request.weight.op not in EVENT_OPERATIONS else "Add up the probability over the event:"
     item = request.targets[0].node
     if len(request.targets) == 1 and len(parts := linear_parts(item)[1]) == 2 == len(sources) and all(p.op == "var" and not p.data.parents for p in parts):
-        return "By independence, the law of the sum is a convolution:"
+        return "By independence, the law is a convolution:"
     if all(target.node.op == "var" for target in request.targets):
         return "The marginal law comes from the joint one:" if len(ancestry(request.roots)) > len(request.targets) else "The joint law is the product:"
     return "In terms of the given laws,"
@@ -139,8 +142,8 @@ def measure(n: Narrator, block: Block, opening: str | None = None) -> None:
     introduce(n, laws)
     lead = [] if label is None or len(orders(term.body for term in terms)) > 1 else [label]
     if lead and not request.conditions and not request.targets and not n.observed and not request.frozen:
-        lead += [n.mean_of(request.weight)] if any(source.definition for source, _ in laws) else []
-    _change_of_variable(n, block)
+        is_restated = any(source.definition for source, _ in laws) or label == n.goal and label.kind == "law_at"
+        lead += [n.mean_of(request.weight)] if is_restated else []
     found = _roots(n, block)
     remaining = block.parts("eliminating") if found is None else found[2]
     if len(laws) == 1 and not remaining and not request.conditions and all(t.node.op == "var" for t in request.targets) and request.targets:
@@ -149,6 +152,7 @@ def measure(n: Narrator, block: Block, opening: str | None = None) -> None:
     sources = ancestry(request.roots, request.frozen)
     is_interval = len(sources) == 1 and is_event and not request.targets and _is_plain(request) and bool(remaining)
     outline = None if is_interval else _outline(n, block)
+    _change_of_variable(n, block, outline is not None)
     letters = define(n, request.roots)
     if not remaining:
         if lead or outline is not None:
@@ -168,7 +172,9 @@ def measure(n: Narrator, block: Block, opening: str | None = None) -> None:
         n.say(f"Remove {len(left)} more variable{'s' * (len(left) > 1)} in the same way.")
     if is_whole:
         variable = n.names.variable(sources[0]) if is_interval and not n.observed and not request.frozen else None
-        eliminating(n, last, lead, variable, [*letters, *([opening.rstrip(":,") + ": "] if opening else [])] if letters or opening else ())
+        integrand = outline.args[1] if outline is not None and len(remaining) == 1 else None
+        lead = lead or ([outline] if len(remaining) == 1 else [])
+        eliminating(n, last, Setting(lead, variable, integrand, [*letters, *([f"{opening} "] if opening else [])]))
     elif lead and lead[0] != n.goal:
         n.say("Together these give", n.equation(lead[:1], terms))
 
@@ -214,7 +220,8 @@ def conditional(n: Narrator, block: Block) -> None:
     label = n.label or label_of(n, weight, targets, n.given(asked, conditions, frozen))
     if len(requests) < 2 or not block.parts("evidence"):
         n.tell((child for child in block.children if child not in requests[-1:]))
-        n.tell(requests[-1:], label)
+        if targets or not any(weight in child["means"] for child in block.parts("gaussian")):
+            n.tell(requests[-1:], label)
         n.observed = []
         return
     *_, evidence, joint = requests
@@ -227,7 +234,7 @@ def conditional(n: Narrator, block: Block) -> None:
     letters = [part for item, _ in filter(None, map(equation, conditions)) if is_density and item.op != "var" for part in _let(n, item)]
     above: Any = None
     if not targets and not is_density:
-        inside = times([n.names.expression(weight), indicator(conjoined(events))])
+        inside = times([n.names.expression(weight), Shown("indicator", tuple(events))])
         above = operator("P", n.names.event(weight), *events, given=given) if weight.op in EVENT_OPERATIONS else operator("E", inside, given=given)
         n.say("By the definition of conditioning on an event,", equal(label, over(above, below)))
         opening = None

@@ -53,9 +53,8 @@ def mean(n: Narrator, block: Block) -> None:
     try:
         label = mean_of(n, item)
         if block.parts("conditional", "table mean"):
-            if letters := define(n, [item]):
-                n.say(*letters)
-            n.tell(block.children, label)
+            n.tell(block.children[:-1])
+            n.tell(block.children[-1:], label)
         else:
             tell_some(n, block.children)
     finally:

@@ -5,16 +5,15 @@ from typing import Any
 
 import sympy
 
-from symprob.calculus.decisions import NIL
+from symprob.calculus.decisions import NIL, NONPOS
 from symprob.calculus.form import Form
 from symprob.calculus.workspace import ws
 from symprob.calculus.writing import write
 from symprob.engine.description import describe, describe_event
-from symprob.engine.nodes import Node, linear_parts, node, rewritten
+from symprob.engine.nodes import Node, linear_parts, node, relation, rewritten
 from symprob.engine.solving import Solved
 from symprob.engine.sources import RowsLaw, Source, StatisticLaw, ValueOf
-from symprob.model.laws import Defined, Law
-from symprob.model.numbers import Label
+from symprob.model.laws import Component, Defined, Law
 from symprob.model.samples import Statistic
 from symprob.model.variable import RandomVariable
 from symprob.render.escaping import GREEK, letter_and_index
@@ -46,6 +45,11 @@ class Names:
         for variable, item in model.nodes.items():
             if item.variables and (item not in self.variables or variable.named_by_user and not self._is_users(item)):
                 self._name(item, variable)
+        for block in {variable.law.block for variable in model.nodes if isinstance(variable.law, Component)}:
+            for i, item in enumerate(model.blocks.get(block.identity, ())):  # the partners of a variable that was asked about
+                if item.op == "var" and item not in self.variables:
+                    self.variables[item] = RandomVariable(block.names[i], Component(block, i), False)
+                    self.used.add(_key(block.names[i]))
         asked = [*zip(solved.nodes, solved.query.subjects), *((model.event(c), c) for c in conditions if is_event(c))]
         for item, expr in asked:
             if item.variables and item.op != "var" and (item.op in EVENT_OPERATIONS) == is_event(expr):
@@ -70,18 +74,21 @@ class Names:
         for item, x in zip(solved.nodes, query.arguments if query.name != "mle" else ()):
             letter = "Y" if x.is_Dummy or x.name in "jkx" else x.name.upper()
             self._hold(self.letter(item, letter), x, query.name != "cdf")
+            at_most = sympy.Le(self.expression(item), self.meaning(x), evaluate=False)
+            self.spelt.setdefault(relation(item - solved.model.parameter(x), NONPOS), at_most)
         for (item, _), x in ws.cache("arguments").items():
             if isinstance(item, Node):
-                self._hold(self.letter(item, "Y"), ws.meanings[x.index], query.name != "quantile")
+                self._hold(self.letter(item, "Y"), ws.meanings[x.index], query.name != "quantile", x.is_integer)
         for condition in solved.given.conditions:
             if condition.op == "rel" and condition.data == NIL and (pinned := equation(condition)) is not None:
                 item, place = pinned[0], write(pinned[1])
                 if place.is_Symbol and item.op == "var":
                     self._hold(self.variable(item.data), place, True)
 
-    def _hold(self, variable: Any, x: sympy.Symbol, is_its_value: bool) -> None:
+    def _hold(self, variable: Any, x: sympy.Symbol, is_its_value: bool, whole: bool = False) -> None:
+        whole = whole or bool(x.is_integer)
         if x.is_Dummy and x not in self.dummies:
-            self.dummies[x] = self.value_of(variable, x.is_integer) if is_its_value else self._lower(variable, x.is_integer)
+            self.dummies[x] = self.value_of(variable, whole) if is_its_value else self._lower(variable, whole)
         if is_its_value and isinstance(variable, RandomVariable) and x not in self.values.values():
             self.values.setdefault(variable, self.dummies.get(x, x))
 
@@ -100,7 +107,7 @@ class Names:
         return self.variables[item]
 
     def _new_variable(self, item: Node, wish: str, expr: sympy.Expr | None) -> RandomVariable:
-        variable = RandomVariable(self.fresh(wish, "YWVUTSRZ"), Law() if expr is None else Defined(expr, ()), False)
+        variable = RandomVariable(self.fresh(wish, "WVUTSRYZ"), Law() if expr is None else Defined(expr, ()), False)
         self.definitions[variable] = item
         return variable
 
@@ -188,7 +195,7 @@ class Names:
             changes |= self.labels
         return substituted(expr, changes) if changes else expr
 
-    def outcome(self, value: sympy.Expr) -> sympy.Expr | Label:
+    def outcome(self, value: sympy.Expr) -> sympy.Expr:
         return self.labels.get(value, value)
 
 

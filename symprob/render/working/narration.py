@@ -10,13 +10,14 @@ from symprob.calculus.facts import Facts
 from symprob.calculus.workspace import setting, ws
 from symprob.engine.solving import Solved
 from symprob.render.derivation import Derivation
+from symprob.render.shown import conjoined
 from symprob.render.steps import Step
 from symprob.render.working import features, information, integrals, measures, moments, tables, theorems
 from symprob.render.working.blocks import Block, nested
 from symprob.render.working.conclusions import asking, combine, concluded, goal_of
 from symprob.render.working.introductions import model_in_words
 from symprob.render.working.names import Names
-from symprob.render.working.narrator import CANNOT_SHOW, MAX_STEPS, Narrator, Question, Rule, beyond, conjoined
+from symprob.render.working.narrator import CANNOT_SHOW, MAX_STEPS, Narrator, Question, Rule, beyond
 
 MAX_CASES = 3
 SECONDS = 10  # for the telling, after which the rest is summed up
@@ -96,7 +97,13 @@ class Narration:
         n = Narrator(solved, self.question, names, RULES, case, goal)
         n.told.update(("letter", letter) for letter in letters.values())
         with suppress(*CANNOT_SHOW), n.at(case.end):
-            moments.tell_some(n, case.children)
+            blocks = case.children
+            if case.parts("factorisation"):  # a covariance of 0 settled nothing
+                blocks = [block for block in blocks if block.rule not in ("mean", "covariance")]
+            if solved.query.name == "cdf" and len(blocks) == 1 and solved.query.arguments and not any(x.is_Dummy for x in solved.query.arguments):
+                n.tell(blocks, goal)
+            else:
+                moments.tell_some(n, blocks)
             if n.skipped:
                 n.say("The rest of the work goes in the same way.")
             combine(n)

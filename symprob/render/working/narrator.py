@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import S
 
+from symprob.calculus.cases import assumed, in_order
 from symprob.calculus.decisions import FRACTIONAL, NIL, WHOLE, Guard, Split
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.form import ZERO, Form, Singular, Symbol, as_form, symbols_in, total
@@ -27,7 +28,7 @@ from symprob.engine.nodes import TRUE, Node
 from symprob.engine.solving import Solved
 from symprob.engine.sources import Source, ValueOf, ancestry
 from symprob.errors import SymprobError
-from symprob.render.shown import Shown, conditions_in, operator, with_phi
+from symprob.render.shown import Shown, conditions_in, conjoined, operator, with_phi
 from symprob.render.steps import Chain, Step, equal
 from symprob.render.working.blocks import Block
 from symprob.render.working.names import EVENT_OPERATIONS, Names
@@ -96,7 +97,9 @@ class Narrator:
     def __init__(self, solved: Solved, question: Question, names: Names, rules: Mapping[str, Rule], case: Block, goal: Any) -> None:
         self.solved, self.names, self.rules, self.goal = solved, names, rules, goal
         self.question, self.facts, self.answer, self.conditions = question, case.end.facts, case["value"], solved.given
-        self.meanings = ws.meanings
+        self.meanings, self.case = ws.meanings, beyond(self.facts, ws.facts)
+        self.spellings: list[tuple[Source, Form, sympy.Expr]] = []  # mass functions, as they are usually written
+        self._narrowed: dict[Any, Any] = {}
         self.steps: list[Step] = []
         self.skipped = False
         self.told: set[Any] = set()
@@ -127,16 +130,22 @@ class Narrator:
         """The workspace as it was when the record was made."""
         outer, self.record = self.record, record
         try:
-            with setting(facts=record.facts, generic=record.generic, meanings=_Meanings(self.names, record.meanings)):
+            with setting(facts=self._in_this_case(record.facts), generic=record.generic, meanings=_Meanings(self.names, record.meanings)):
                 yield
         finally:
             self.record = outer
+
+    def _in_this_case(self, facts: Any) -> Any:
+        """Work that is shared by several cases of the parameters was recorded knowing less than is known here."""
+        if self.case and facts not in self._narrowed:
+            self._narrowed[facts] = assumed(facts, self.case, check=False) or facts
+        return self._narrowed.get(facts, facts)
 
     def laws_of(self, sources: Sequence[Source]) -> tuple[Record, list[tuple[Source, Factor]]]:
         """The formulas of laws that the engine only took numbers from, and a record in which to read them."""
         lowering = Lowering()
         with setting(meanings=self.meanings):
-            lowering.add_sources(source.node for source in sources)
+            lowering.learn_supports(sources)
         return self.record._replace(meanings=self.meanings), [(source, lowering.laws[source.law]) for source in sources]
 
     def say(self, *parts: Any) -> None:
@@ -149,16 +158,23 @@ class Narrator:
         self.told.add(key)
         return is_new
 
-    def form(self, value: Any) -> Any:
+    def form(self, value: Any, knowing: Sequence[Guard] = ()) -> Any:
+        """The value as sympy. What is known decides between 1 - p and p - 1."""
         value = as_form(value)
         if value.rational is not None:
             return write(value)
-        key = value.key, *(ws.meanings[x.index] for x in symbols_in(value.mask) if x.index in ws.meanings)
+        key = value.key, *(ws.meanings[x.index] for x in symbols_in(value.mask) if self.record.meanings.get(x.index) is not None)
         if key not in self._written:
             value = without_width(value)
-            value = settle_infinity(value, TRUE) if is_infinite(value) else value
-            self._written[key] = with_phi(write(value), self.normal)
+            with setting(facts=knowing and assumed(ws.facts, in_order(knowing), check=False) or ws.facts):
+                self._written[key] = with_phi(self._spelt(settle_infinity(value, TRUE)), self.normal)
         return self._written[key]
+
+    def _spelt(self, value: Form) -> sympy.Expr:
+        for source, mass, expr in self.spellings:
+            if value.has(source.symbol) and len(value.terms) == 1 and (rest := value / mass).plain is not None:
+                return write(rest) * expr
+        return write(value)
 
     def source_of(self, x: Symbol) -> Source | None:
         meaning = self.record.meanings.get(x.index)
@@ -166,9 +182,8 @@ class Narrator:
 
     def varying(self, mask: int) -> list[Symbol]:
         """The symbols that stand for values rather than parameters, in the order in which to solve for them."""
-        found = [x for x in symbols_in(mask) if x.index in self.record.meanings]
-        arguments = self.solved.query.arguments
-        return [x for x in found if self.record.meanings[x.index] in arguments or self.record.meanings[x.index].is_Dummy]
+        meanings, arguments = self.record.meanings, self.solved.query.arguments
+        return [x for x in symbols_in(mask) if isinstance(meaning := meanings.get(x.index), sympy.Dummy) or meaning in arguments]
 
     def where(self, guards: Iterable[Guard], mentioned: int = 0, last: Symbol | None = None) -> Any:
         """The guards, with what else is known here about the symbols that are mentioned."""
@@ -176,7 +191,10 @@ class Narrator:
         mentioned |= mask_of(guard.form for guard in guards)
         variables = sum(x.bit for x in self.varying(~mentioned & ((1 << len(ws.symbols)) - 1)))
         known = [g for g in beyond(ws.facts, self.facts) if g.form.mask & mentioned and not g.form.mask & variables]
-        return self.conjunction([*known, *guards], last)
+        if known or self.case:
+            with setting(facts=self.facts):
+                guards = list(minimal((*known, *guards)) or ())
+        return self.conjunction(guards, last)
 
     def conjunction(self, guards: Sequence[Guard], last: Symbol | None = None) -> Any:
         if not guards:
@@ -202,8 +220,8 @@ class Narrator:
         mentioned = mask_of(cell.value for cell in cells)
         if len(cells) < 2:
             guards, value = cells[0] if cells else ((), ZERO)
-            return equal(*sides, self.form(value), where=self.where(guards, mentioned))
-        rows = [(self.form(cell.value), self.conjunction(cell.guards)) for cell in cells]
+            return equal(*sides, self.form(value, guards), where=self.where(guards, mentioned))
+        rows = [(self.form(cell.value, cell.guards), self.conjunction(cell.guards)) for cell in cells]
         return equal(*sides, Shown("cases", tuple(rows)), where=self.where((), mentioned))
 
     def given(self, nodes: Sequence[Node], conditions: Iterable[Node], frozen: frozenset[Source] = frozenset()) -> list[Any]:
@@ -211,25 +229,15 @@ class Narrator:
         return [*map(self.names.event, conditions), *(self.is_at(source) for source in held)]
 
     def is_at(self, source: Source, value: Any = None) -> Any:
-        """The event X = x. Where one letter is both, as θ is, that is just θ."""
+        """The event X = x."""
         variable, value = self.names.variable(source), self.names.value(source) if value is None else value
         if not variable.is_Symbol:
             (named,) = variable.free_symbols
             shift, scale = variable.subs(named, 0), variable.coeff(named)
             variable, value = named, (value - shift) / scale
-        return value if getattr(value, "name", None) == variable.name else sympy.Eq(variable, value, evaluate=False)
+        return sympy.Eq(variable, value, evaluate=False)
 
     def mean_of(self, item: Node, given: Sequence[Any] = ()) -> Shown:
         if item.op in EVENT_OPERATIONS:
             return operator("P", self.names.event(item), given=given)
         return operator("E", self.names.expression(item), given=given)
-
-
-def conjoined(relations: Iterable[Any]) -> Any:
-    """As `And`, without its slow search for relations that contradict each other."""
-    parts = list(dict.fromkeys(part for item in relations for part in sympy.And.make_args(item) if part is not S.true))
-    if len(parts) < 2:
-        return parts[0] if parts else S.true
-    found = sympy.Basic.__new__(sympy.And, *parts)
-    found._argset = frozenset(parts)
-    return found

@@ -65,7 +65,7 @@ def _probability(n: Narrator, label: Any, factors: Sequence[Node], value: Form, 
     rows = [(dict(zip(columns, key)), p) for key, p in chances(tabulate(columns, factors))]
     if all(item.op in EVENT_OPERATIONS for item in factors) and all(map(_is_uniform, sources)):
         size = n.form(1 / rows[0][1])
-        events = [[n.is_at(s, outcome(n, s, row[s.node])) for s in sources] for row, _ in rows[:MAX_TERMS]]
+        events = [[n.is_at(s, outcome(n, row[s.node])) for s in sources] for row, _ in rows[:MAX_TERMS]]
         subject, *listed = (tuple(sides) if sources[1:] else sides[0] for sides in ([e.lhs for e in events[0]], *([e.rhs for e in row] for row in events)))
         which = [", namely ", listing(listed)] if len(rows) <= MAX_TERMS and len(rows) * len(sources) <= 24 else []
         count = " equally likely values of "
@@ -75,7 +75,7 @@ def _probability(n: Narrator, label: Any, factors: Sequence[Node], value: Form, 
 
     def factorised(i: int) -> tuple[list[Any], list[Any]]:
         row, p = rows[i]
-        events = {s: n.is_at(s, outcome(n, s, row[s.node])) for s in sources}
+        events = {s: n.is_at(s, outcome(n, row[s.node])) for s in sources}
         if joint:
             return [operator("P", *events.values())], [n.form(p)]
         names = [operator("P", events[s], given=[events[parent] for parent in s.parents]) for s in sources]
@@ -102,7 +102,7 @@ def distribution(n: Narrator, nodes: Sequence[Node], table: Table) -> Grid:
     columns: list[tuple[Any, Any]] = []
     room = 34 - max(len(str(item.data if item.op == "var" else "a long expression")) for item in nodes) * len(nodes) // 3
     for key, p in rows[:MAX_TERMS + 4] + rows[MAX_TERMS + 4 :][-1:]:
-        values = tuple(n.names.outcome(n.form(value)) for value in key)
+        values = tuple(outcome(n, value) for value in key)
         columns.append((values if key[1:] else values[0], n.form(p)))
     sizes = [1.2 + 0.55 * max(_length(value), _length(p)) for value, p in columns]
     shown = len(columns)
@@ -123,8 +123,10 @@ def _length(item: Any) -> int:
 def _how_tabulated(nodes: Sequence[Node]) -> str:
     sources = ancestry(nodes)
     if len(sources) == 1:
-        return "From the law," if all(item.op == "var" for item in nodes) else "Collect the outcomes that give the same value:"
-    return f"Collect the outcomes of the {len(sources)} variables that give the same value, and add their probabilities:"
+        return "The law is" if all(item.op == "var" for item in nodes) else "Collect the outcomes that give the same value:"
+    if all(item.op == "var" for item in nodes) and len(nodes) < len(sources):
+        return "Sum the joint probabilities over the other variables:"
+    return "For each value, add the probabilities of the outcomes that give it:"
 
 
 def _normalised(table: Table) -> tuple[Form, Table]:
