@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
 
 import sympy
@@ -51,15 +52,21 @@ class Attempt:
     call: str
     symbolic: bool
     plain: bool = False
+    # A number to put for the function's argument before solving.
+    argument: Fraction | None = None
+
+    def statements(self, setting: Setting) -> list[str]:
+        lines = self.problem.statements(setting, self.symbolic)
+        return lines if self.argument is None else [*lines, f"{ARGUMENT} = S('{self.argument}')"]
 
     def reproduction(self, setting: Setting, point: object = None) -> str:
-        lines = [IMPORTS, *self.problem.statements(setting, self.symbolic)]
+        lines = [IMPORTS, *self.statements(setting)]
         if self.plain:
             lines.append(
                 "from symprob.engine.measure import plain_elimination; m_ = plain_elimination(); m_.__enter__()"
             )
         values = dict(setting) if self.symbolic else {}
-        if point is not None:
+        if point is not None and self.argument is None:
             values[ARGUMENT] = f"S('{point}')"
         pairs = ", ".join(f"{name}: {value}" for name, value in values.items())
         return "; ".join([*lines, f"print(({self.call}).subs({{{pairs}}}))" if pairs else f"print({self.call})"])
@@ -84,7 +91,7 @@ def ask(attempt: Attempt, setting: Setting) -> Answer:
     names = _PUBLIC_NAMES | {name: partial(_timed, getattr(symprob, name)) for name in QUERIES}
     started = time.process_time()
     try:
-        exec("\n".join(attempt.problem.statements(setting, attempt.symbolic)), names)
+        exec("\n".join(attempt.statements(setting)), names)
         with measure.plain_elimination() if attempt.plain else nullcontext():
             result = eval(attempt.call, names)
     except OutOfTime:

@@ -85,6 +85,9 @@ def _other_attempts(
     if setting is problem.settings[0] and numbers:
         if problem.restatement:
             yield f"same as {problem.call}", Attempt(problem, problem.restatement, symbolic=False)
+        if problem.numeric_argument is not None:
+            point = list(numbers)[round(problem.numeric_argument * (len(numbers) - 1))]
+            yield "same as at a symbolic argument", Attempt(problem, problem.call, symbolic=False, argument=point)
         if problem.compare_with_plain_elimination:
             yield "same with shortcuts", Attempt(problem, problem.call, symbolic=False, plain=True)
 
@@ -102,6 +105,8 @@ def _against_oracle(
     def wrong(check: str, wanted: object, got: object, point: Point = None) -> Fault:
         return Fault("wrong", check, attempt.reproduction(setting, point), str(wanted), str(got)[:160])
 
+    if attempt.argument is not None:
+        expected = Expected({attempt.argument: expected.values[attempt.argument]})
     if answer.status == "undefined" and expected.surely_defined and not _may_be_undefined(attempt, setting):
         yield wrong("existence", next(filter(None, expected.values.values()), "a density"), answer.message)
     if answer.result is None:

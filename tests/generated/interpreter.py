@@ -131,7 +131,7 @@ class Interpreter:
         return {
             **{name: partial(self._continuous, family) for name, family in CONTINUOUS_FAMILIES.items()},
             **{name: partial(self._counting, family) for name, family in COUNTING_FAMILIES.items()},
-            "Categorical": lambda _, table: self._row(list(table), list(table.values())),
+            "Categorical": self._categorical,
             "DiscreteUniform": lambda _, items: self._row(items),
             "JointTable": lambda _, table: self._row(list(table), list(table.values())),
             "Empirical": lambda _, rows: self._row(rows),
@@ -173,6 +173,12 @@ class Interpreter:
         table = np.array(rows, dtype=float)
         index = self.world.index(masses or [1 / len(rows)] * len(rows))
         return table[index] if table.ndim == 1 else tuple(column[index] for column in table.T)
+
+    def _categorical(self, _name: str, table: dict, given: np.ndarray | None = None):
+        if given is None:
+            return self._row(list(table), list(table.values()))
+        values = sorted({value for row in table.values() for value in row})
+        return self._row(values, [sum((given == key) * row.get(x, 0) for key, row in table.items()) for x in values])
 
     def _mixture(self, _name: str, components: list):
         weights, variables = zip(*components)

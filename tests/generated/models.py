@@ -146,6 +146,12 @@ class Model:
         constructor, _, arguments = re.split(r"\('(\w)', ", self.statements[-1][1][:-1], maxsplit=1)
         self.define(constructor, arguments, " ".join(self.variables[-1].traits))
 
+    def add_conditional_table(self) -> None:
+        parent = self.define("Bernoulli", self.parameter("chance", 0.5), "whole unit")[0]
+        chance = self.parameter("chance", 0.0)
+        table = f"{{0: {{1: {chance}, 2: 1 - {chance}}}, 1: {{0: S(1)/4, 2: S(3)/4}}}}"
+        self.define("Categorical", f"{table}, given={parent.text}", "whole nonnegative")
+
     def add_joint_law(self) -> None:
         constructor, template, traits = self.random.choice(JOINT_LAWS)
         count = 3 if constructor in ("Multinomial", "Dirichlet") else 2
@@ -204,7 +210,9 @@ def random_model(random: Random) -> Model:
     if shape == "sample":
         model.add_sample()
     elif shape == "joint":
-        model.add_joint_law()
+        random.choice([model.add_joint_law] * 7 + [model.add_conditional_table])()
+        if random.random() < 0.2:
+            model.add_family(parent_rate=0.7)
     elif shape == "hierarchy":
         model.add_family(needed=random.choice(["unit", "positive", "whole", None]))
         for _ in range(random.choice([1, 1, 1, 2])):

@@ -31,6 +31,8 @@ class Problem:
     # Source with the same value as the query by a law of probability.
     restatement: str | None = None
     compare_with_plain_elimination: bool = False
+    # Which of the oracle's points, as a share of the way through them, to put for the argument before solving.
+    numeric_argument: float | None = None
     # "oo", "-oo" or "nan", where the tail of the family settles it: no finite sample can.
     divergence: str | None = None
     # An exponential of a slowly decaying quantity can diverge far beyond any outcome that the oracle sees.

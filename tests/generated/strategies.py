@@ -7,7 +7,7 @@ from random import Random
 from hypothesis import strategies
 
 from .models import SYMBOL_VALUES, Model, names_in, random_model
-from .problem import Pin, Problem, Setting
+from .problem import FUNCTION_QUERIES, Pin, Problem, Setting
 from .terms import Term, event, expression, scaled
 from .world import CONTINUOUS_FAMILIES
 
@@ -67,6 +67,7 @@ def random_problem(random: Random) -> Problem:
         settings,
         restatement,
         compare_with_plain_elimination=random.random() > 0.75,
+        numeric_argument=random.random() if query in FUNCTION_QUERIES and random.random() > 0.7 else None,
         may_diverge_unseen=_may_diverge_unseen(model, query, " ".join(arguments)),
     )
 
