@@ -23,7 +23,14 @@ from symprob.calculus.functions import (
 )
 from symprob.calculus.kernel import Kernel, divide, partial_fractions, view
 from symprob.calculus.ratio import Ratio, poly_mask
-from symprob.calculus.structure import as_polynomial, coefficients, evaluate_polynomial, mentions, split_radical
+from symprob.calculus.structure import (
+    as_polynomial,
+    coefficients,
+    evaluate_polynomial,
+    line_of,
+    mentions,
+    split_radical,
+)
 from symprob.calculus.transform import NoClosedForm, derivative
 from symprob.calculus.workspace import check_deadline
 
@@ -87,7 +94,7 @@ def _polynomial_times_exponential(kernel: Kernel, exponent: dict[int, Form]) -> 
 
 
 def _power_of_line(kernel: Kernel, line: Form, slope: Form) -> Form:
-    start, step = coefficients(line, kernel.x, 1)  # type: ignore[misc]
+    start, step = line_of(line, kernel.x)
     order, weights = kernel.powers[line] + 1, kernel.in_powers_of(line)
     require_nonzero(step)
     if not slope:
@@ -159,7 +166,12 @@ def power_of_inner_function(body: Form, x: Symbol) -> Form | None:
         if isinstance(exponent, Form) and not exponent.has(x) and base.plain is None and (slope := derivative(base, x)):
             constant, factors = cancelled(body / slope * raw_power(base, -exponent)).factored()
             if not any(raw_power(*factor).has(x) for factor in factors):
-                return constant * product(raw_power(*factor) for factor in factors) * raw_power(base, exponent + 1) / require_nonzero(exponent + 1)
+                return (
+                    constant
+                    * product(raw_power(*factor) for factor in factors)
+                    * raw_power(base, exponent + 1)
+                    / require_nonzero(exponent + 1)
+                )
     return None
 
 
@@ -169,7 +181,7 @@ def incomplete_beta(kernel: Kernel) -> Form:
     if len(lines) != 2 or not all(lines) or kernel.growths or kernel.functions:
         raise NoClosedForm
     for (first, a), (second, b) in (list(kernel.powers.items()), list(kernel.powers.items())[::-1]):
-        (p, q), (r, s) = coefficients(first, x, 1), coefficients(second, x, 1)  # type: ignore[misc]
+        (p, q), (r, s) = line_of(first, x), line_of(second, x)
         if not (surely(first, NONNEG) and surely(second, NONNEG) and holds(a + 1, POS)):
             continue
         level, ratio = r - s * p / require_nonzero(q), s / q  # second = level + ratio*first
@@ -232,7 +244,11 @@ def _logarithm_over_line(kernel: Kernel) -> Form:
     z = factor.args[0] / pole
     inside = decide(z - 1) < 0
     steps = (
-        factorial(n) / factorial(n - i) * logarithm ** (n - i) * polylog(as_form(i + 1), z if inside else 1 / z) * ((-1) ** i if inside else 1)
+        factorial(n)
+        / factorial(n - i)
+        * logarithm ** (n - i)
+        * polylog(as_form(i + 1), z if inside else 1 / z)
+        * ((-1) ** i if inside else 1)
         for i in range(n + 1)
     )
     return weight * ((ZERO if inside else logarithm ** (n + 1) / (n + 1)) - total(steps))

@@ -97,12 +97,14 @@ def supposing(*conditions: tuple[Form, int]) -> Iterator[None]:
 
 def in_order(guards: Iterable[Guard]) -> list[Guard]:
     """Simple guards first: a root or logarithm in one guard is real only where simpler ones hold."""
-    return sorted(guards, key=lambda guard: (0 if guard.form.plain is not None else depth(guard.form), guard.mask != NIL))
+    return sorted(
+        guards, key=lambda guard: (0 if guard.form.plain is not None else depth(guard.form), guard.mask != NIL)
+    )
 
 
 def where(conditions: Iterable[tuple[Form, int]]) -> list[Guards]:
     """The exclusive cases in which all the conditions hold, as guards on irreducible forms."""
-    found: list[tuple[Guards, Facts | None]] = [((), ws.facts)]
+    found: list[tuple[Guards, Facts]] = [((), ws.facts)]
     outer = ws.facts
     try:
         for form, mask in conditions:
@@ -111,7 +113,7 @@ def where(conditions: Iterable[tuple[Form, int]]) -> list[Guards]:
                 for more, true in cases(lambda: holds(form, mask)):
                     if true and (facts := assumed(ws.facts, more, check=False)) is not None:
                         narrower.append(((*guards, *more), facts))
-            found = narrower  # type: ignore[assignment]
+            found = narrower
     finally:
         ws.facts = outer
     return [guards for guards, _ in found]

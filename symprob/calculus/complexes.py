@@ -65,8 +65,8 @@ def modulus_squared(form: Form) -> Form:
     if len(form.terms) == 1:
         ((monomial, c),) = form.terms.items()
         if all(not factor.mask & COMPLEX for factor, _ in monomial):
-            real = (exp(real_part(as_form(e))) if a is EXP else Form({((a, e),): c**0}) for a, e in monomial)
-            return (Form({(): c}) * product(real)) ** 2
+            sizes = (exp(real_part(as_form(e))) if a is EXP else Form({((a, e),): c**0}) for a, e in monomial)
+            return (Form({(): c}) * product(sizes)) ** 2
     real, imaginary = real_and_imaginary(form)
     return real**2 + imaginary**2
 
@@ -101,7 +101,11 @@ def _rectangular(factor: Atom, exponent: Exponent) -> Form:
             return power(real, growth) * _turn(rotation * log(real))
         square = real**2 + imaginary**2
         if isinstance(exponent, int):
-            return (real - I * imaginary) ** -exponent * square**exponent if exponent < 0 else (real + I * imaginary) ** exponent
+            return (
+                (real - I * imaginary) ** -exponent * square**exponent
+                if exponent < 0
+                else (real + I * imaginary) ** exponent
+            )
         if not rotation and holds(real, POS):
             return power(square, growth / 2) * _turn(growth * atan(imaginary / real))
     elif isinstance(exponent, int) and exponent > 0:

@@ -170,7 +170,7 @@ def integer_denominator(form: Form) -> int | None:
     """The least m that makes m*form whole on its face, as a polynomial in integer symbols and floors."""
     scale = 1
     for monomial, c in form.terms.items():
-        if any(factor.head != "floor" or exponent < 0 for factor, exponent in monomial):  # type: ignore[operator]
+        if any(factor.head != "floor" or exponent < 0 for factor, exponent in monomial):
             return None
         if type(c) is Ratio and (c.den is not None or c.mask & ~ws.integers):
             return None

@@ -9,10 +9,22 @@ from symprob.calculus.complexes import real_and_imaginary, real_part, require_no
 from symprob.calculus.decisions import POS, decide, holds
 from symprob.calculus.elementary import absolute, exp, power, sqrt
 from symprob.calculus.form import COMPLEX, HALF, ONE, PI, ZERO, Form, I, Symbol, as_form, product, raw_power, total
-from symprob.calculus.functions import asin, atan, besseli, besselj, besselk, beta, betainc, erfc, factorial, gamma, rising
+from symprob.calculus.functions import (
+    asin,
+    atan,
+    besseli,
+    besselj,
+    besselk,
+    beta,
+    betainc,
+    erfc,
+    factorial,
+    gamma,
+    rising,
+)
 from symprob.calculus.identities import is_zero
 from symprob.calculus.kernel import Kernel
-from symprob.calculus.structure import as_polynomial, coefficients
+from symprob.calculus.structure import as_polynomial, coefficients, line_of
 from symprob.calculus.transform import NoClosedForm, derivative, substitute
 from symprob.calculus.workspace import check_deadline, record, ws
 
@@ -37,15 +49,16 @@ def definite_integral(kernel: Kernel, low: Form | None, high: Form | None) -> Fo
     elif low is not None and high is not None:
         name, value = _between_roots(kernel, low, high)
     else:
-        name, value = _over_a_half_line(kernel, kernel.x - low if high is None else high - kernel.x)  # type: ignore[operator]
+        name, value = _over_a_half_line(kernel, kernel.x - low if high is None else high - kernel.x)
     record("kernel", name=name)
     return kernel.constant * value
 
 
 def _take_power(kernel: Kernel, distance: Form) -> tuple[Kernel, Form]:
     """The kernel without its power of the distance from an end, and that exponent."""
-    x, exponent, scale, powers = kernel.x, ZERO, ONE, {}
-    start, step = coefficients(distance, x, 1)  # type: ignore[misc]
+    x, exponent, scale = kernel.x, ZERO, ONE
+    powers: dict[Form, Form] = {}
+    start, step = line_of(distance, x)
     for base, e in kernel.powers.items():
         local = as_polynomial(substitute(base, x, (x - start) / step), x) if as_polynomial(base, x) else None
         if local is None or not is_zero(local.get(0, ZERO)):
@@ -63,7 +76,7 @@ def _take_power(kernel: Kernel, distance: Form) -> tuple[Kernel, Form]:
 def _over_a_half_line(kernel: Kernel, distance: Form) -> tuple[str, Form]:
     x = kernel.x
     rest, order = _take_power(kernel, distance)
-    start, step = coefficients(distance, x, 1)  # type: ignore[misc]
+    start, step = line_of(distance, x)
     weights, order = kernel.in_powers_of(distance), order + 1
     lowest = min(weights)
     if not kernel.growths:
@@ -77,7 +90,10 @@ def _over_a_half_line(kernel: Kernel, distance: Form) -> tuple[str, Form]:
         size = line[0] / line[1]
         parts = (c * power(size, order + n) * beta(order + n, -e - order - n) for n, c in weights.items())
         return "beta", rest.constant * power(line[0], e) * total(parts)
-    if rest.powers or (exponent := as_polynomial(substitute(kernel.exponent * distance, x, (x - start) / step), x)) is None:
+    if (
+        rest.powers
+        or (exponent := as_polynomial(substitute(kernel.exponent * distance, x, (x - start) / step), x)) is None
+    ):
         raise NoClosedForm
     if max(exponent) != 2:
         raise NoClosedForm
@@ -100,13 +116,25 @@ def _gamma_race(kernel: Kernel, low: Form | None, high: Form | None) -> Form:
     x, ((factor, n), *others) = kernel.x, kernel.functions.items()
     rest, order = _take_power(kernel, x)
     line, exponent = coefficients(factor.args[-1], x, 1), coefficients(kernel.exponent, x, 1)
-    if others or n != 1 or low != ZERO or high is not None or rest.powers or not line or line[0] or not exponent or factor.args[0].has(x):
+    if (
+        others
+        or n != 1
+        or low != ZERO
+        or high is not None
+        or rest.powers
+        or not line
+        or line[0]
+        or not exponent
+        or factor.args[0].has(x)
+    ):
         raise NoClosedForm
     b, rate, weights = factor.args[0], -exponent[1], kernel.in_powers_of(x)
     for condition in (b, rate, line[1], order + 1 + min(weights)):
         _require_positive(condition)
     parts = ((c, order + 1 + i) for i, c in weights.items())
-    return rest.constant * total(c * gamma(a + b) * power(rate, -a) * betainc(a, b, rate / (rate + line[1])) for c, a in parts)
+    return rest.constant * total(
+        c * gamma(a + b) * power(rate, -a) * betainc(a, b, rate / (rate + line[1])) for c, a in parts
+    )
 
 
 def _bessel_moments(kernel: Kernel, low: Form | None, high: Form | None) -> Form:
@@ -114,12 +142,21 @@ def _bessel_moments(kernel: Kernel, low: Form | None, high: Form | None) -> Form
     distance, ((factor, n), *others) = kernel.x if high is None else -kernel.x, kernel.functions.items()
     rest, order = _take_power(kernel, distance)
     rate, nu = factor.args[1] / distance, factor.args[0]
-    if others or n != 1 or {low, high} != {None, ZERO} or rest.powers or kernel.growths or (rate.mask | nu.mask) & kernel.x.bit:
+    if (
+        others
+        or n != 1
+        or {low, high} != {None, ZERO}
+        or rest.powers
+        or kernel.growths
+        or (rate.mask | nu.mask) & kernel.x.bit
+    ):
         raise NoClosedForm
     parts = [(c, order + 1 + i) for i, c in kernel.in_powers_of(distance).items()]
     for condition in (rate, *(s + nu * side for _, s in parts for side in (1, -1))):
         _require_positive(condition)
-    return rest.constant * total(c * power(2 / rate, s) * gamma((s - nu) / 2) * gamma((s + nu) / 2) / 4 for c, s in parts)
+    return rest.constant * total(
+        c * power(2 / rate, s) * gamma((s - nu) / 2) * gamma((s + nu) / 2) / 4 for c, s in parts
+    )
 
 
 def _between_roots(kernel: Kernel, low: Form, high: Form) -> tuple[str, Form]:
@@ -201,7 +238,7 @@ def _gaussian_with_error_functions(kernel: Kernel, low: Form | None, high: Form 
     centre, variance, mass = _gaussian(exponent)
     if kernel.polynomial.has(x):
         raise NoClosedForm
-    offsets, slopes = [line[0] + line[1] * centre for line in lines], [line[1] for line in lines]  # type: ignore[index]
+    offsets, slopes = [line[0] + line[1] * centre for line in lines if line], [line[1] for line in lines if line]
     spreads = [sqrt(1 + 2 * variance * slope**2) for slope in slopes]
     ends = [end for end in (low, high) if end is not None]
     if len(lines) == 1 and not ends:
@@ -224,14 +261,21 @@ def _fourier(kernel: Kernel, slope: Form) -> Form:
     if max(as_polynomial(kernel.polynomial, x) or {}) + 1 > 2 * sum(poles.values()):
         raise NoClosedForm
     side, residues = decide(require_nonzero(frequency)), []
-    for (base, n), (c, b, a) in zip(poles.items(), quadratics):  # type: ignore[misc]
+    for (base, n), (c, b, a) in zip(poles.items(), filter(None, quadratics)):
         _require_positive(4 * a * c - b**2)
         centre, height = -b / (2 * a), I * side * sqrt(4 * a * c - b**2) / (2 * absolute(a))
         others = product(raw_power(other, -m) for other, m in poles.items() if other != base)
         for other in poles:
             if other != base:
                 require_nonzero(substitute(other, x, centre + height))
-        residues.append(_residue(kernel.polynomial * kernel.exponential * others * (a * (x - centre + height)) ** -n, x, centre + height, n))
+        residues.append(
+            _residue(
+                kernel.polynomial * kernel.exponential * others * (a * (x - centre + height)) ** -n,
+                x,
+                centre + height,
+                n,
+            )
+        )
     return 2 * PI * I * side * total(residues)
 
 

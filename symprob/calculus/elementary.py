@@ -45,7 +45,8 @@ def _positive_factors(form: Form, whole_exponent: bool = False) -> Factors:
     if any(len(base.terms) > 2 and base.mask for base, _ in factors):
         constant, powers = fully_factored(form)
         factors = [(base, e if e.integer is None else e.integer) for base, e in powers.items()]
-    negative, found, unknown = constant < 0, _prime_factors(abs(constant)), []
+    negative, found = constant < 0, _prime_factors(abs(constant))
+    unknown: Factors = []
     for base, exponent in factors:
         if not isinstance(exponent, int):
             (found if whole_exponent or not wholeness(exponent) or surely(base, NONNEG) else unknown).append(
@@ -69,7 +70,7 @@ def _positive_factors(form: Form, whole_exponent: bool = False) -> Factors:
     if odd_count == 1 or not (odd_count or negative):
         # The whole is not negative, so neither is its only odd factor; a square stays a square.
         for base, exponent in unknown:
-            odd = exponent % 2  # type: ignore[operator]
+            odd = exponent % 2
             found.append((-base if negative else base, exponent) if odd else (base**2, exponent * HALF))
         return found
     lump = product(raw_power(base, exponent) for base, exponent in unknown)

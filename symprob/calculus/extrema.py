@@ -1,6 +1,6 @@
 """Roots and global maxima of a function that is given piece by piece."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from symprob.calculus.cases import signs_along
 from symprob.calculus.decisions import NEG, POS, decide
@@ -17,8 +17,8 @@ from symprob.calculus.workspace import setting, ws
 class Stretch(NamedTuple):
     """An interval, where None is infinite, with the sign that some function has on it."""
 
-    low: Form | None
-    high: Form | None
+    low: Any
+    high: Any
     direction: int
 
 
@@ -42,7 +42,9 @@ def stretches(form: Form, x: Symbol, low: Form | None, high: Form | None) -> lis
     found: list[Stretch] = []
     for i, value in enumerate(shape.between):
         start, stop = shape.ends(i)
-        if (stop is not None and low is not None and decide(stop - low) <= 0) or (start is not None and high is not None and decide(start - high) >= 0):
+        if (stop is not None and low is not None and decide(stop - low) <= 0) or (
+            start is not None and high is not None and decide(start - high) >= 0
+        ):
             continue
         if found and found[-1].direction == value:
             found[-1] = found[-1]._replace(high=stop)
@@ -71,9 +73,17 @@ def maxima(shape: Profile, x: Symbol) -> list[Peak]:
             if not direction:
                 peaks.append(Peak(low, high, run[1]))
                 continue
-            top, neighbour = high if direction > 0 else low, runs[i + direction] if 0 <= i + direction < len(runs) else None
+            top, neighbour = (
+                high if direction > 0 else low,
+                runs[i + direction] if 0 <= i + direction < len(runs) else None,
+            )
             own = height(run, direction)
-            if neighbour and neighbour[0][direction < 0] == top and neighbour[0].direction == direction and _order(height(neighbour, -direction), own) >= 0:
+            if (
+                neighbour
+                and neighbour[0][direction < 0] == top
+                and neighbour[0].direction == direction
+                and _order(height(neighbour, -direction), own) >= 0
+            ):
                 continue  # it goes on rising beyond this end
             if (peak := Peak(top, top, own)) not in peaks:
                 peaks.append(peak)

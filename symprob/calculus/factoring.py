@@ -4,7 +4,19 @@ from math import lcm
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from symprob.calculus.form import ZERO, Atom, Factors, Form, as_form, number, product, raw_power, symbols_in, term, total
+from symprob.calculus.form import (
+    ZERO,
+    Atom,
+    Factors,
+    Form,
+    as_form,
+    number,
+    product,
+    raw_power,
+    symbols_in,
+    term,
+    total,
+)
 from symprob.calculus.ratio import Ratio, from_poly
 from symprob.calculus.workspace import ws
 
@@ -30,7 +42,9 @@ def fully_factored(form: Form) -> tuple[fmpq, dict[Form, Form]]:
     constant, factors = form.factored()
     powers: dict[Form, Form] = {}
     for base, exponent in factors:
-        scale, pairs = _factor_sum(base) if len(base.terms) > 1 and isinstance(exponent, int) else (fmpq(1), [(base, 1)])
+        scale, pairs = (
+            _factor_sum(base) if len(base.terms) > 1 and isinstance(exponent, int) else (fmpq(1), [(base, 1)])
+        )
         constant *= scale**exponent if isinstance(exponent, int) else 1
         for part, n in pairs:
             powers[part] = powers.get(part, ZERO) + as_form(exponent) * n
@@ -72,7 +86,10 @@ def _factor_sum(core: Form) -> tuple[fmpq, Factors]:
         )
 
     found: Factors = []
-    for part, n in [(back(least), 1), *((total(back(d) * number(c) for d, c in f.terms()), int(n)) for f, n in factors)]:
+    for part, n in [
+        (back(least), 1),
+        *((total(back(d) * number(c) for d, c in f.terms()), int(n)) for f, n in factors),
+    ]:
         scale, pairs = part.factored()
         constant *= scale**n
         found += [(base, exponent * n) for base, exponent in pairs]

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from flint import fmpq
 
 from symprob.calculus.decisions import (
     ANY,
+    FRACTIONAL,
     MASK_OF,
     NEG,
     NIL,
@@ -89,7 +92,7 @@ class Facts:
         wholes = tuple(pair for pair in self.wholes if not pair[0].has(x))
         facts: Facts | None = Facts(kept, wholes, (*self.bindings, (x, value)), self)
         again = [guard for guard in self.guards.values() if guard.form.has(x)]
-        again += [Guard(form, WHOLE if known else 2 * WHOLE) for form, known in self.wholes if form.has(x)]
+        again += [Guard(form, WHOLE if known else FRACTIONAL) for form, known in self.wholes if form.has(x)]
         for guard in [Guard(x, WHOLE), *again] if x.is_integer else again:
             try:
                 facts = facts and facts.assume(guard)
@@ -210,7 +213,13 @@ def reduced(form: Form, mask: int) -> tuple[Form, int]:
             direction = flipped(direction) if exponent % 2 else direction
         else:
             unknown.append((base, exponent))
-    if len(unknown) != 1 or direction == NIL or not isinstance(n := unknown[0][1], int) or n % 2 == 0 or (n < 0 and mask & NIL):
+    if (
+        len(unknown) != 1
+        or direction == NIL
+        or not isinstance(n := unknown[0][1], int)
+        or n % 2 == 0
+        or (n < 0 and mask & NIL)
+    ):
         return form, mask
     return unknown[0][0], mask if direction == POS else flipped(mask)
 
@@ -240,7 +249,8 @@ def _row(guard: Guard, tighten: bool) -> Row:
     weights, constant = {}, fmpq(0)
     for monomial, c in form.terms.items():
         polynomial = type(c) is Ratio and c.den is None
-        for powers, weight in c.num.terms() if polynomial else [(None, c)]:
+        pairs: list[Any] = c.num.terms() if polynomial else [(None, c)]
+        for powers, weight in pairs:
             if type(weight) is Ratio:
                 powers, weight = str(c), fmpq(1)
             elif powers is None or not any(powers):
@@ -255,9 +265,8 @@ def _row(guard: Guard, tighten: bool) -> Row:
                 monomials[unknown] = None if is_symbol else Form({monomial: part})
             weights[unknown] = weight
     strict = not guard.mask & NIL
-    if tighten and weights and integer_denominator(whole := form - constant) == 1:
-        step = fmpq(whole.factored()[0].p if len(weights) == 1 else 1)
-        step = abs(step)
+    if tighten and weights and integer_denominator(form - constant) == 1:
+        step = abs(next(iter(weights.values()))) if len(weights) == 1 else fmpq(1)
         least = (-constant / step).floor() + 1 if strict else (-constant / step).ceil()
         return Row(weights, -least * step, False)
     return Row(weights, constant, strict)
@@ -331,7 +340,7 @@ def _function_bounds(form: Form) -> list[Guard]:
     if factor is EXP:
         return [Guard(form - 1, sign(exponent))]
     head, u = factor.head, factor.args[-1] if factor.args else ONE
-    if head in ("sin", "cos") and exponent > 0:  # type: ignore[operator]
+    if head in ("sin", "cos") and exponent > 0:
         return [Guard(1 - form, NONNEG), Guard(1 + form, NONNEG)]
     if exponent != 1:
         return []

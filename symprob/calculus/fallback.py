@@ -50,7 +50,7 @@ class _OverBudget(BaseException):
 def without_closed_form(body: Form, x: Symbol, low: Form | None, high: Form | None) -> Form:
     if any(factor.head == "floor" and factor.mask & x.bit for factor in atoms_in(body)) and not x.is_integer:
         raise NoClosedForm  # quadrature across unknown jumps would not be accurate
-    if not (x.is_integer or ws.cache("known finite").get(True) or is_convergent(body, x, low, high)):
+    if not (x.is_integer or ws.known_finite or is_convergent(body, x, low, high)):
         raise NoClosedForm
     scale, factors = body.factored()
     outside = product(raw_power(b, e) for b, e in factors if not raw_power(b, e).has(x)) * scale
@@ -109,25 +109,34 @@ def _is_setting_up(frame: FrameType | None) -> bool:
 
 
 def _from_sympy(integral: Form) -> Form | None:
-    body = integral.atom.args[0]  # type: ignore[union-attr]
+    body = integral.atom.args[0]
     symbols = symbols_in(integral.mask)
     if integral.mask & (COMPLEX | ws.generic) or len(body.key) > 300 or not all(surely(s, POS) for s in symbols):
         return None
-    if (cache := ws.cache("fallback")).get("failed") or any(a.head in OPEN_HEADS for a in atoms_in(body)):
+    if ws.fallback_failed or any(a.head in OPEN_HEADS for a in atoms_in(body)):
         return None
-    cache["failed"] = True  # one failure is enough, since the answer will hold an integral anyway
+    ws.fallback_failed = True  # one failure is enough, since the answer will hold an integral anyway
     names = {s.index: sympy.Dummy(positive=True, integer=s.is_integer or None) for s in symbols}
     with setting(meanings=ws.meanings | names):
         exact = write(integral)
     try:
         answer = _within_budget(lambda: sympy.integrate(exact.function, *exact.limits))
-    except (_OverBudget, ArithmeticError, ValueError, TypeError, AttributeError, NotImplementedError, RecursionError, sympy.polys.polyerrors.BasePolynomialError):
+    except (
+        _OverBudget,
+        ArithmeticError,
+        ValueError,
+        TypeError,
+        AttributeError,
+        NotImplementedError,
+        RecursionError,
+        sympy.polys.polyerrors.BasePolynomialError,
+    ):
         return None
     with suppress(NoClosedForm, Singular, NotReal, Split):
         found = read(answer, {names[s.index]: s for s in symbols})
         smooth = all(sign(base) in (NEG, POS) for s in symbols for base in break_forms(found, s))
         if smooth and not found.mask & COMPLEX and _confirmed(exact, answer, symbols, names):
-            cache["failed"] = False
+            ws.fallback_failed = False
             return found
     return None
 
@@ -135,7 +144,10 @@ def _from_sympy(integral: Form) -> Form | None:
 def _confirmed(exact: sympy.Expr, answer: sympy.Expr, symbols: list[Symbol], names: dict[int, sympy.Dummy]) -> bool:
     source, agreed = random.Random(0), 0
     for _ in range(200):
-        values = [fmpq(source.randint(1, 9)) if s.is_integer else fmpq(source.randint(1, 60), source.choice((7, 61))) for s in symbols]
+        values = [
+            fmpq(source.randint(1, 9)) if s.is_integer else fmpq(source.randint(1, 60), source.choice((7, 61)))
+            for s in symbols
+        ]
         if assumed(ws.facts, [Guard(s - number(v), NIL) for s, v in zip(symbols, values)]) is None:
             continue
         point = {names[s.index]: sympy.Rational(int(v.p), int(v.q)) for s, v in zip(symbols, values)}

@@ -15,7 +15,7 @@ from flint import fmpq, fmpz
 from symprob.calculus.ratio import Coefficient, Ratio, factor_poly, from_poly, quotient
 from symprob.calculus.workspace import RING_SIZES, RingFull, check_deadline, check_size, ws
 
-Exponent: TypeAlias = "int | Form"
+Exponent: TypeAlias = Any  # an int if it is a whole number, and otherwise a Form
 Monomial: TypeAlias = "tuple[tuple[Atom, Exponent], ...]"
 Factors: TypeAlias = "list[tuple[Form, Exponent]]"
 Operand = Any  # Form | int | fmpq
@@ -93,25 +93,27 @@ class Form:
         return bool(self.mask & x.bit)
 
     @property
-    def plain(self) -> Coefficient | None:
+    def plain(self) -> Coefficient:
         """The rational function that this is, if it has no atoms."""
         if len(self.terms) == 1:
             return self.terms.get(())
         return None if self.terms else _NOTHING
 
     @property
-    def rational(self) -> fmpq | None:
+    def rational(self) -> Coefficient:
+        """The fmpq that this is, or None."""
         value = self.plain
         return None if type(value) is Ratio else value
 
     @property
-    def integer(self) -> int | None:
+    def integer(self) -> Any:
+        """The int that this is, or None."""
         value = self.rational
         return int(value.p) if value is not None and value.q == 1 else None
 
     @property
-    def atom(self) -> Atom | None:
-        """The atom that this is, exactly."""
+    def atom(self) -> Any:
+        """The Atom that this is, or None."""
         if len(self.terms) == 1:
             ((monomial, coefficient),) = self.terms.items()
             if len(monomial) == 1 and monomial[0][1] == 1 and type(coefficient) is not Ratio and coefficient == 1:
@@ -372,7 +374,7 @@ def _merged(pairs: Iterable[tuple[Form, Exponent]]) -> Factors:
     exponents: dict[Form, Exponent] = {}
     for base, exponent in pairs:
         exponents[base] = exponents[base] + exponent if base in exponents else exponent
-    return [(b, e.integer if isinstance(e, Form) and e.integer is not None else e) for b, e in exponents.items() if e]  # type: ignore[misc]
+    return [(b, e.integer if isinstance(e, Form) and e.integer is not None else e) for b, e in exponents.items() if e]
 
 
 def _factor_term(form: Form) -> tuple[fmpq, Factors]:
@@ -430,16 +432,18 @@ def _common_powers(form: Form) -> dict[Atom, Exponent]:
     for factor, found in exponents.items():
         everywhere = len(found) == len(form.terms)
         if factor is EXP:
-            if all(type(c) is not Ratio for c in form.terms.values()) and all(isinstance(e, Form) and e.mask & ~COMPLEX == e.mask > 0 for e in found):
+            if all(type(c) is not Ratio for c in form.terms.values()) and all(
+                isinstance(e, Form) and e.mask & ~COMPLEX == e.mask > 0 for e in found
+            ):
                 # 1 + exp(x) and 1 + exp(-x) must have one spelling, so the greatest exponent is taken out.
-                greatest = max(found if everywhere else [*found, ZERO], key=cmp_to_key(lambda a, b: _leading_sign(a - b)))
+                greatest = max(found if everywhere else [*found, ZERO], key=cmp_to_key(_compare))
                 common.update({factor: greatest} if greatest else {})
             elif everywhere:
                 common[factor] = min(map(as_form, found), key=lambda e: (len(e.key), e.key))
             continue
         if all(isinstance(e, int) for e in found):
-            least = min(found)  # type: ignore[type-var]
-            if everywhere or least < 0:  # type: ignore[operator]
+            least = min(found)
+            if everywhere or least < 0:
                 common[factor] = least
         elif everywhere and all((as_form(e) - found[0]).rational is not None for e in found):
             common[factor] = min(found, key=lambda e: as_form(e).constant_part())
@@ -454,6 +458,10 @@ def _leading_sign(form: Form) -> int:
         return 0
     c = form.terms[min(form.terms, key=lambda m: (not Form({m: form.terms[m]}).mask, _monomial_key(m)))]
     return 1 if (c.num.leading_coefficient() if type(c) is Ratio else c) > 0 else -1
+
+
+def _compare(a: Form, b: Form) -> int:
+    return _leading_sign(a - b)
 
 
 def leads_with_minus(form: Form) -> bool:

@@ -45,7 +45,9 @@ def _is_negative(u: Form) -> bool:
 def rising(value: Form, n: int) -> Form:
     if n < 0:
         return product((value - i) ** -1 for i in range(1, 1 - n))
-    return product(value + i for i in range(n)) if n < 16 else rising(value, n // 2) * rising(value + n // 2, n - n // 2)
+    return (
+        product(value + i for i in range(n)) if n < 16 else rising(value, n // 2) * rising(value + n // 2, n - n // 2)
+    )
 
 
 def is_gamma_pole(u: Form) -> bool:

@@ -46,9 +46,10 @@ class Hypergeometric:
 
 
 def hypergeometric(kernel: Kernel) -> Hypergeometric:
-    k, z, sides = kernel.x, kernel.ratio(), ([], [])  # type: ignore[var-annotated]
+    k, z = kernel.x, kernel.ratio()
+    sides: tuple[list[Form], list[Form]] = [], []
     lines = [(factor.args[0] if factor.head == "gamma" else None, n, True) for factor, n in kernel.functions.items()]
-    for form, n, is_gamma in lines + [(base, e.integer, False) for base, e in kernel.powers.items()]:  # type: ignore[misc]
+    for form, n, is_gamma in lines + [(base, e.integer, False) for base, e in kernel.powers.items()]:
         if form is None or n is None or abs(n) > 60 or not (line := coefficients(form, k, 1)):
             raise NoClosedForm
         offset, step = line[0] / require_nonzero(line[1]), line[1].integer
@@ -62,7 +63,9 @@ def hypergeometric(kernel: Kernel) -> Hypergeometric:
             shifts = range(step) if step > 0 else range(step, 0)
             sides[n * step < 0].extend([offset + fmpq(i, 1) / step for i in shifts] * abs(n))
     (above, below), absorbed = sides, ONE
-    while pairs := [(gap, a, b) for a in above for b in below if (gap := (a - b).integer) is not None and 0 <= gap <= 60]:
+    while pairs := [
+        (gap, a, b) for a in above for b in below if (gap := (a - b).integer) is not None and 0 <= gap <= 60
+    ]:
         gap, a, b = min(pairs, key=lambda pair: pair[0])
         above.remove(a)
         below.remove(b)
@@ -117,7 +120,11 @@ def series_sum(series: Hypergeometric, low: Form, high: Form | None) -> Form:
 def _over_natural_range(series: Hypergeometric, low: Form, high: Form | None) -> Form:
     """The series from where it starts of itself to where it stops, less the few terms outside low..high."""
     starts = [(gap, b) for b in series.below if (gap := (low - 1 + b).integer) is not None and 0 <= gap <= MAX_HEAD]
-    stops = [(gap, a) for a in series.above if high is not None and (gap := (-a - high).integer) is not None and 0 <= gap <= MAX_HEAD]
+    stops = [
+        (gap, a)
+        for a in series.above
+        if high is not None and (gap := (-a - high).integer) is not None and 0 <= gap <= MAX_HEAD
+    ]
     if not starts or (high is not None and not stops):
         raise NoClosedForm
     (before, b), outside = min(starts, key=lambda pair: pair[0]), []
@@ -203,7 +210,11 @@ def _partial_sum(series: Hypergeometric, low: Form, high: Form | None) -> Form:
         if wanted:
             weight = wanted / require_nonzero(lead)
             multiplier += weight * k**n
-            rest = total(c * k**i for i, c in (as_polynomial(rest - weight * change, k) or {}).items() if i < n + degree - balanced)
+            rest = total(
+                c * k**i
+                for i, c in (as_polynomial(rest - weight * change, k) or {}).items()
+                if i < n + degree - balanced
+            )
     if rest.has(k):
         raise NoClosedForm
     result = -substitute(multiplier, k, low) * series.bottom(low - 1) * series.at(low)
@@ -236,7 +247,11 @@ def _tail(series: Hypergeometric, start: Form) -> Form:
     if not series.above:
         if not holds(z, POS):
             raise NoClosedForm
-        return exp(z) * power(z, -order) * (gamma(order + 1) - (ZERO if holds(order, NIL) else order * uppergamma(order, z)))
+        return (
+            exp(z)
+            * power(z, -order)
+            * (gamma(order + 1) - (ZERO if holds(order, NIL) else order * uppergamma(order, z)))
+        )
     a, scale = series.above[0] + start, ONE
     if holds(z, NEG) and surely(a, NONPOS):
         a, z, scale = order + 1 - a, z / (z - 1), 1 / (1 - z)

@@ -45,7 +45,7 @@ def _align_shifts(form: Form) -> Form:
         if (order := a.args[0].integer) is not None:
             values[a] = of_atom(top) - total(polygamma_step(order, a.args[1] + i) for i in range(n))
     for a, bottom, n in _shifts(form, "uppergamma", 0, -1):
-        values[a] = shift_uppergamma(of_atom(bottom), *bottom.args, n)  # type: ignore[call-arg]
+        values[a] = shift_uppergamma(of_atom(bottom), bottom.args[0], bottom.args[1], n)
     return replace_atoms(form, lambda a, n: values[a] ** n if a in values else None) if values else form
 
 
@@ -66,7 +66,7 @@ def _pair_gammas(part: Form) -> Form:
             else:
                 continue
             rest = term(c, [pair for pair in monomial if pair[0] not in (first, second)])
-            return total(map(_pair_gammas, (rest * value**n).summands()))  # type: ignore[operator]
+            return total(map(_pair_gammas, (rest * value**n).summands()))
     return part
 
 
@@ -75,7 +75,9 @@ def paired_roots(form: Form) -> Form:
     parts = []
     for monomial, c in form.terms.items():
         sums = [(a, e) for a, e in monomial if a.head == "base" and len(a.args[0].terms) > 1 and isinstance(e, Form)]
-        pairs = [(p, q) for p, q in combinations(sums, 2) if p[1] == q[1] and (p[0].args[0] * q[0].args[0]).plain is not None]
+        pairs = [
+            (p, q) for p, q in combinations(sums, 2) if p[1] == q[1] and (p[0].args[0] * q[0].args[0]).plain is not None
+        ]
         part = Form({tuple(pair for pair in monomial if not pairs or pair not in pairs[0]): c})
         parts.append(part * power(pairs[0][0][0].args[0] * pairs[0][1][0].args[0], pairs[0][0][1]) if pairs else part)
     return total(parts)

@@ -39,7 +39,7 @@ class Turn(Split):
 @contextmanager
 def between(x: Symbol, low: Form | None, high: Form | None) -> Iterator[None]:
     gaps = [gap for gap in (low is not None and x - low, high is not None and high - x) if gap is not False]
-    with supposing(*((gap, POS) for gap in gaps)), setting(generic=ws.generic | x.bit):  # type: ignore[misc]
+    with supposing(*((gap, POS) for gap in gaps)), setting(generic=ws.generic | x.bit):
         yield
 
 
@@ -48,7 +48,7 @@ def integrate(body: Form, x: Symbol, low: Form | None, high: Form | None) -> For
     body = settled(body)
     plain = [polynomial_antiderivative(part, x) for part in body.summands()]
     if low is not None and high is not None and None not in plain:
-        primitive = total(plain)  # type: ignore[arg-type]
+        primitive = total(filter(None, plain))
         record("antiderivative", primitive=primitive, x=x)
         return substitute(primitive, x, high) - substitute(primitive, x, low)
     with between(x, low, high):
@@ -163,14 +163,16 @@ class Integral:
 
     def _by_table(self, body: Form) -> tuple[Form, Form, list[Kernel]]:
         """An antiderivative of some terms, the integral of others, and the kernels that fit no rule."""
-        x, primitives, values, stuck = self.x, [], [], []
-        waiting = dict(body.terms)
+        x, waiting = self.x, dict(body.terms)
+        primitives: list[Form] = []
+        values: list[Form] = []
+        stuck: list[Kernel] = []
         for _ in range(MAX_REWRITES + len(waiting)):
             check_deadline()
             if not waiting:
                 return total(primitives), total(values), stuck
             # Terms with more functions go first, since what they leave behind may cancel the others.
-            monomial = max(waiting, key=lambda m: sum(e for a, e in m if a.mask & x.bit and a.head != "base"))  # type: ignore[misc]
+            monomial = max(waiting, key=lambda m: sum(e for a, e in m if a.mask & x.bit and a.head != "base"))
             part = Form({monomial: waiting.pop(monomial)})
             if (primitive := polynomial_antiderivative(part, x)) is not None:
                 primitives.append(primitive)
@@ -220,7 +222,9 @@ class Integral:
         with suppress(NoClosedForm), attempt():
             return self._by_substitution(kernel.form())
         if self.nesting <= MAX_SUBSTITUTIONS and kernel.poles() and len(parts := partial_fractions(kernel)) > 1:
-            values = [Integral(self.x, self.low, self.high, self.tries, self.nesting + 1).of(part.form()) for part in parts]
+            values = [
+                Integral(self.x, self.low, self.high, self.tries, self.nesting + 1).of(part.form()) for part in parts
+            ]
             if any(map(is_infinite, values)):
                 raise NoClosedForm
             return total(values)

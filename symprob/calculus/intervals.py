@@ -58,13 +58,23 @@ def _bounds(term: Term, x: Symbol) -> list[tuple[Form, int]] | None:
     return found
 
 
+def in_ascending_order(values: list[Form]) -> list[Form]:
+    def compare(a: Form, b: Form) -> int:
+        return decide(a - b)
+
+    if all(value.rational is not None for value in values):
+        return sorted(values, key=lambda value: value.rational)
+    return sorted(values, key=cmp_to_key(compare))
+
+
 def profile(terms: list[Term], x: Symbol) -> Profile:
     """For terms whose guards are linear in x."""
     live = [(bounds, settled(term.body)) for term in terms if (bounds := _bounds(term, x)) is not None]
     roots = list({root: None for bounds, _ in live for root, _ in bounds})
     numeric = all(root.rational is not None for root in roots)
-    roots.sort(key=(lambda root: root.rational) if numeric else cmp_to_key(lambda a, b: decide(a - b)))  # type: ignore[arg-type]
-    points, place = [], {}
+    roots = in_ascending_order(roots)
+    points: list[Form] = []
+    place = {}
     for root in roots:
         if not points or numeric or decide(root - points[-1]):
             points.append(root)

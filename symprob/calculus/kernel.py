@@ -20,7 +20,7 @@ from symprob.calculus.form import (
     raw_power,
     total,
 )
-from symprob.calculus.structure import Polynomial, as_polynomial, coefficients, evaluate_polynomial, split_sum
+from symprob.calculus.structure import Polynomial, as_polynomial, evaluate_polynomial, line_of, split_sum
 from symprob.calculus.transform import NoClosedForm, substitute
 from symprob.calculus.workspace import check_deadline
 
@@ -61,7 +61,7 @@ class Kernel:
 
     def in_powers_of(self, line: Form) -> Polynomial:
         """The polynomial part as a polynomial in a linear form."""
-        start, slope = coefficients(line, self.x, 1)  # type: ignore[misc]
+        start, slope = line_of(line, self.x)
         shifted = self.polynomial if line == self.x else substitute(self.polynomial, self.x, (self.x - start) / slope)
         return as_polynomial(shifted, self.x) or {}
 

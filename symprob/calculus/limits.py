@@ -64,10 +64,8 @@ def limit(form: Form, x: Symbol, end: End) -> Form:
             return substitute(form, x, end.point)
         except Singular:
             pass
-    known, hard = [], []
-    for part in form.summands():
-        value = _plain_limit(part, x, end)
-        (hard if value is None else known).append(part if value is None else value)
+    limits = [(part, _plain_limit(part, x, end)) for part in form.summands()]
+    known, hard = [value for _, value in limits if value is not None], [part for part, value in limits if value is None]
     if not hard:
         return total(known)
     value = _refine(lambda expansion: _series_limit(expansion.of(total(hard))), x, end)
@@ -128,12 +126,27 @@ def _plain_limit(part: Form, x: Symbol, end: End) -> Form | None:
         return ZERO
     ((monomial, _),) = part.terms.items()
     for factor, n in monomial:
-        if factor.head in FUNCTIONS and factor.head != "floor" and isinstance(n, int) and (u := factor.args[-1]).has(x) and u.plain is not None:
+        if (
+            factor.head in FUNCTIONS
+            and factor.head != "floor"
+            and isinstance(n, int)
+            and (u := factor.args[-1]).has(x)
+            and u.plain is not None
+        ):
             rest = part / of_atom(factor) ** n
-            if not rest.has(x) and not any(arg.has(x) for arg in factor.args[:-1]) and not is_infinite(target := limit(u, x, end)):
+            if (
+                not rest.has(x)
+                and not any(arg.has(x) for arg in factor.args[:-1])
+                and not is_infinite(target := limit(u, x, end))
+            ):
                 with suppress(Singular):
                     return rest * FUNCTIONS[factor.head][0](*factor.args[:-1], target) ** n
-        if factor.head in _AT_INFINITY and isinstance(n, int) and n > 0 and (line := coefficients(factor.args[-1], x, 1)):
+        if (
+            factor.head in _AT_INFINITY
+            and isinstance(n, int)
+            and n > 0
+            and (line := coefficients(factor.args[-1], x, 1))
+        ):
             direction = decide(real_part(line[1])) * end.side
             value, rest = _AT_INFINITY[factor.head][direction > 0], part / of_atom(factor) ** n
             if direction and value is not None:
@@ -150,11 +163,14 @@ def _decays(part: Form, x: Symbol, side: int) -> bool:
     for factor, e in next(iter(part.terms)):
         if factor.head == "exp":
             exponent = as_form(e)
-        elif isinstance(e, Form) and e.has(x):
-            return False
-        elif factor.mask & x.bit and not (
-            factor.args[-1].plain is not None
-            and (factor.head in ("base", "log") or (factor.head in ("erfc", "atan", "sin", "cos") and e > 0))  # type: ignore[operator]
+        elif (
+            isinstance(e, Form)
+            and e.has(x)
+            or factor.mask & x.bit
+            and not (
+                factor.args[-1].plain is not None
+                and (factor.head in ("base", "log") or (factor.head in ("erfc", "atan", "sin", "cos") and e > 0))
+            )
         ):
             return False
     polynomial = as_polynomial(exponent, x) if exponent is not None else None
@@ -228,7 +244,7 @@ class Expansion:
         if not base.has(self.x):
             return constant(log(base))
         if self._is_large_gamma(base):
-            u = base.atom.args[0]  # type: ignore[union-attr]
+            u = base.atom.args[0]
             stirling = self.of(1 / (12 * u) - u + log(2 * PI) / 2) + self.of(u**-3).as_error()
             return self.of(u - HALF) * self._logarithm(u) + stirling
         scale, weight, small = self._relative(self._of_base(base))
@@ -306,7 +322,9 @@ class Expansion:
                 lead = self.of(-polygamma_step(n, u) * u / n) if n else self._logarithm(u)
                 return lead + self.of(-polygamma_step(n, u) / 2) + self.of(u ** (-n - 2)).as_error()
         if head in ("besselk", "besseli") and target == PLUS_INFINITY:
-            size = power(u, -HALF) * (exp(-u) * power(PI / 2, HALF) if head == "besselk" else exp(u) / power(2 * PI, HALF))
+            size = power(u, -HALF) * (
+                exp(-u) * power(PI / 2, HALF) if head == "besselk" else exp(u) / power(2 * PI, HALF)
+            )
             return self.of(size) + self.of(size / u).as_error()
         if head == "besselk" and not target and (not order or surely(order, POS)):
             if not order:

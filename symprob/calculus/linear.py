@@ -70,10 +70,9 @@ def objective_range(objective: Row, rows: list[Row]) -> Range:
         if not counts:
             return _range_of_one(rows, _OBJECTIVE)
         unknown = min(counts, key=lambda u: counts[u][0] * counts[u][1])
-        above, below, others = [], [], []
-        for row in rows:
-            weight = row.weights.get(unknown)
-            (others if weight is None else above if weight > 0 else below).append(row)
+        above = [row for row in rows if row.weights.get(unknown, 0) > 0]
+        below = [row for row in rows if row.weights.get(unknown, 0) < 0]
+        others = [row for row in rows if unknown not in row.weights]
         if len(above) * len(below) + len(others) > MAX_ROWS:
             return None, None
         rows = others + [_combine(a, b, -a.weights[unknown] / b.weights[unknown]) for a in above for b in below]

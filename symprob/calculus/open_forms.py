@@ -8,6 +8,7 @@ import math
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache, lru_cache
 from typing import Any
 
 import mpmath
@@ -33,6 +34,11 @@ def _evaluate(form: sympy.Expr, bits: int) -> sympy.Expr | None:
         return None
     if len(form.limits) > 1 or form.function.has(sympy.Integral, sympy.Sum):
         bits = min(bits, NESTED_BITS)
+    return _to_bits(form, bits)
+
+
+@lru_cache(maxsize=16)  # sympy asks again, for more digits than a nested form will give
+def _to_bits(form: sympy.Expr, bits: int) -> sympy.Expr | None:
     with _PRECISION_LOCK, mp.workprec(bits + 12):
         try:
             value = compiled(form, ())()
@@ -61,10 +67,15 @@ def compiled(expr: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Function:
         if isinstance(part, sympy.Integral | sympy.Sum | sympy.CRootOf):
             inner[part] = sympy.Dummy()
             walk.skip()
-    parts = [(lambda *_, r=part: r._to_mpmath(mp.prec)) if isinstance(part, sympy.CRootOf) else compiled(part, symbols) for part in inner]
+    parts = [
+        (lambda *_, r=part: r._to_mpmath(mp.prec)) if isinstance(part, sympy.CRootOf) else compiled(part, symbols)
+        for part in inner
+    ]
     outer = sympy.lambdify([*symbols, *inner.values()], expr.xreplace(inner), [_OWN_FUNCTIONS, "mpmath"], dummify=True)
     if _wants_floats() and all(hasattr(math, f.func.__name__) for f in expr.atoms(sympy.Function)):
-        outer = _in_floats(sympy.lambdify([*symbols, *inner.values()], expr.xreplace(inner), "math", dummify=True), outer)
+        outer = _in_floats(
+            sympy.lambdify([*symbols, *inner.values()], expr.xreplace(inner), "math", dummify=True), outer
+        )
     return (lambda *values: outer(*values, *(part(*values) for part in parts))) if parts else outer
 
 
@@ -93,7 +104,11 @@ def _besselk(order: Any, u: Any) -> Any:
     """By flint, since mpmath takes a slow limit at whole orders."""
     with precision(2 * mp.prec + 60):
         ball = arb(mpf(u).man_exp).bessel_k(arb(mpf(order).man_exp))
-    return mpf(tuple(map(int, ball.mid().man_exp()))) if u > 0 and ball.rel_accuracy_bits() >= mp.prec else mp.besselk(order, u)
+    return (
+        mpf(tuple(map(int, ball.mid().man_exp())))
+        if u > 0 and ball.rel_accuracy_bits() >= mp.prec
+        else mp.besselk(order, u)
+    )
 
 
 _OWN_FUNCTIONS = {"besselk": _besselk, "harmonic": _harmonic, "gamma": _gamma, "factorial": lambda n: _gamma(n + 1)}
@@ -103,8 +118,16 @@ def _compiled_open_form(form: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Fu
     *inner_limits, (x, low, high) = form.limits
     body = form.func(form.function, *inner_limits) if inner_limits else form.function
     function, ends = compiled(body, (*symbols, x)), [compiled(end, symbols) for end in (low, high)]
-    peaked = [part for part in body.as_coeff_Mul()[1].atoms(sympy.exp) if part.exp.is_polynomial(x) and sympy.degree(part.exp, x) == 2]
-    guides = [compiled(part, (*symbols, x)) for part in peaked if not part.free_symbols - {*symbols, x}] if len(peaked) > 1 or body.has(sympy.Integral, sympy.Sum) else []
+    peaked = [
+        part
+        for part in body.as_coeff_Mul()[1].atoms(sympy.exp)
+        if part.exp.is_polynomial(x) and sympy.degree(part.exp, x) == 2
+    ]
+    guides = (
+        [compiled(part, (*symbols, x)) for part in peaked if not part.free_symbols - {*symbols, x}]
+        if len(peaked) > 1 or body.has(sympy.Integral, sympy.Sum)
+        else []
+    )
     method = _integral if isinstance(form, sympy.Integral) else _sum
 
     def value(*values: Any) -> Any:
@@ -128,11 +151,20 @@ def _grid(low: mpf, high: mpf) -> list[mpf]:
     """Points at every scale of distance from the ends and from zero, for as far as need be."""
     anchors = [end for end in (low, high) if mp.isfinite(end)] + ([mpf(0)] if low < 0 < high else [])
     reach = high - low if mp.isfinite(high - low) else mpf(1)
-    return sorted({t for a in anchors for n in range(-12, 1, 2) for d in (-1, 1) if low < (t := a + d * mp.ldexp(reach, n - 1)) < high})
+    return sorted(
+        {
+            t
+            for a in anchors
+            for n in range(-12, 1, 2)
+            for d in (-1, 1)
+            if low < (t := a + d * mp.ldexp(reach, n - 1)) < high
+        }
+    )
 
 
 def _landmarks(function: Function, low: mpf, high: mpf, whole: bool) -> tuple[list[mpf], mpf]:
     """Points that bracket the highest peak at growing distances, and its height."""
+
     def size(t: mpf) -> mpf:
         return _size(function, mp.nint(t) if whole else t)
 
@@ -149,7 +181,11 @@ def _landmarks(function: Function, low: mpf, high: mpf, whole: bool) -> tuple[li
     right = points[i + 1] if i + 1 < len(points) else high if mp.isfinite(high) else points[-1]
     peak = points[i]
     for _ in range(60):  # narrow the bracket until the function is nearly level across it
-        if min(size((left + peak) / 2), size((peak + right) / 2)) > height / 3 and max(size((left + peak) / 2), size((peak + right) / 2)) < 2 * height or (whole and right - left < 4):
+        if (
+            min(size((left + peak) / 2), size((peak + right) / 2)) > height / 3
+            and max(size((left + peak) / 2), size((peak + right) / 2)) < 2 * height
+            or (whole and right - left < 4)
+        ):
             break
         trials = [(left + peak) / 2, peak, (peak + right) / 2]
         j = max(range(3), key=lambda j: size(trials[j]))
@@ -170,7 +206,9 @@ def _integral(function: Function, guides: list[Function], low: mpf, high: mpf) -
     if low >= high:
         return -_integral(function, guides, high, low) if low > high else mpf(0)
     found = [_landmarks(guide, low, high, whole=False) for guide in guides]
-    marks = {t for marks, _ in found for t in marks} or {(low + high) / 2 if mp.isfinite(high - low) else max(low + 1, min(high - 1, 0))}
+    marks = {t for marks, _ in found for t in marks} or {
+        (low + high) / 2 if mp.isfinite(high - low) else max(low + 1, min(high - 1, 0))
+    }
     points, scale = sorted({low, high, *marks}), found[0][1] or 1
     scale = float(scale) if _wants_floats() and 1e-200 < scale < 1e200 else scale
     cut = {-1: points[1], 1: points[-2]}
@@ -188,13 +226,35 @@ def _integral(function: Function, guides: list[Function], low: mpf, high: mpf) -
             points.remove(end)
     parts = []
     for a, b in zip(points, points[1:]):
-        if a == low and mp.isfinite(b - a):
+        if mp.isfinite(b - a) and (value := _if_smooth(scaled, a, b)) is not None:
+            parts.append(value)
+        elif a == low and mp.isfinite(b - a):
             parts.append(_piece(_from_end(scaled, low, b - a), mpf(0), mpf(1), True))
         elif b == high and mp.isfinite(b - a):
             parts.append(-_piece(_from_end(scaled, high, a - b), mpf(0), mpf(1), True))
         else:
             parts.append(_piece(scaled, a, b, mp.isinf(b - a)))
     return scale * mp.fsum(parts)
+
+
+@cache
+def _gauss_nodes(count: int) -> list[tuple[float, float]]:
+    with mp.workprec(80):
+        return [(float(node), float(weight)) for node, weight in zip(*mp.gauss_quadrature(count, "legendre"))]
+
+
+def _if_smooth(function: Function, a: mpf, b: mpf) -> Any:
+    """Gauss-Legendre quadrature, if it settles. It keeps away from the ends, where rounding could do harm."""
+    if not _wants_floats():
+        value, error = mp.quad(function, [a, b], method="gauss-legendre", error=True, maxdegree=4 + mp.prec // 100)
+        return value if error <= mp.eps * max(1, abs(value)) else None
+    middle, half, before = float(a + b) / 2, float(b - a) / 2, math.inf
+    for count in (8, 12, 18, 30):
+        value = half * sum(weight * function(middle + half * node) for node, weight in _gauss_nodes(count))
+        if abs(value - before) <= 2.0**-NESTED_BITS * max(1, abs(value)):
+            return value
+        before = value
+    return None
 
 
 def _from_end(function: Function, end: mpf, width: mpf) -> Function:
@@ -235,10 +295,16 @@ def _wants_floats() -> bool:
 def _sum(function: Function, guides: list[Function], low: mpf, high: mpf) -> Any:
     if mp.isinf(low):
         mirrored = [lambda k, f=f: f(-k) for f in guides]
-        return _sum(mirrored[0], mirrored, max(1, -high), -low) + _sum(function, guides, mpf(0), high) if high >= 0 else _sum(mirrored[0], mirrored, -high, -low)
+        return (
+            _sum(mirrored[0], mirrored, max(1, -high), -low) + _sum(function, guides, mpf(0), high)
+            if high >= 0
+            else _sum(mirrored[0], mirrored, -high, -low)
+        )
     if high - low < 5000:
-        return mp.fsum(function(low + i) for i in range(int(high - low) + 1))
-    last_peak = max((marks[0] for guide in guides if (marks := _landmarks(guide, low, high, whole=True)[0])), default=low)
+        return _short_sum(function, low, int(high - low) + 1)
+    last_peak = max(
+        (marks[0] for guide in guides if (marks := _landmarks(guide, low, high, whole=True)[0])), default=low
+    )
     if last_peak - low > MAX_DIRECT_TERMS:
         raise Inaccurate
     result, k, quiet = mpf(0), low, 0
@@ -249,6 +315,18 @@ def _sum(function: Function, guides: list[Function], low: mpf, high: mpf) -> Any
         result, k = result + term, k + 1
         quiet = quiet + 1 if abs(term) * (k - low) <= abs(result) * mp.eps and result else 0
     return result
+
+
+def _short_sum(function: Function, low: mpf, count: int) -> Any:
+    """With as many more digits as cancel."""
+    extra = 0
+    while True:
+        with mp.extraprec(extra):
+            terms = [mp.mpmathify(function(low + i)) for i in range(count)]
+            result, size = mp.fsum(terms), mp.fsum(terms, absolute=True)
+        if abs(result) * 2 ** (extra + 6) >= size or extra > 8000:
+            return result
+        extra = 2 * extra + 100
 
 
 def _slow_tail(function: Function, start: mpf) -> Any:

@@ -71,7 +71,9 @@ def minimal(guards: Guards) -> Guards | None:
     for guard in in_order(kept)[::-1]:
         others = tuple(g for g in kept if g is not guard)
         # A guard with a root or logarithm in it means nothing without the simpler ones that make it real.
-        simpler = tuple(g for g in others if g.form.plain is not None or not g.form.mask & guard.form.mask or _is_line(g))
+        simpler = tuple(
+            g for g in others if g.form.plain is not None or not g.form.mask & guard.form.mask or _is_line(g)
+        )
         if (facts := _facts(simpler)) is not None and _implied(guard, facts):
             kept = others
     return kept
@@ -132,7 +134,11 @@ def _union(a: Piece, b: Piece) -> Piece | None:
     for piece, other in ((a, facts[1]), (b, facts[0])):
         own.append([g for g in piece.guards if not _implied(g, other)])
         shared += [g for g in piece.guards if g not in own[-1]]
-    if len(own[0]) == len(own[1]) == 1 and own[0][0].form == own[1][0].form and (own[0][0].mask < WHOLE) == (own[1][0].mask < WHOLE):
+    if (
+        len(own[0]) == len(own[1]) == 1
+        and own[0][0].form == own[1][0].form
+        and (own[0][0].mask < WHOLE) == (own[1][0].mask < WHOLE)
+    ):
         form, mask = own[0][0].form, own[0][0].mask | own[1][0].mask
         if mask == NONZERO and is_null(form) and _is_smooth_across(value, form):
             mask = ANY
@@ -155,7 +161,10 @@ def _is_covered(hull: Guards, first: list[Guard], second: list[Guard]) -> bool:
         for b in second:
             if a.mask >= WHOLE or b.mask >= WHOLE:
                 return False
-            if assumed(ws.facts, [*in_order(hull), Guard(a.form, ANY & ~a.mask), Guard(b.form, ANY & ~b.mask)]) is not None:
+            if (
+                assumed(ws.facts, [*in_order(hull), Guard(a.form, ANY & ~a.mask), Guard(b.form, ANY & ~b.mask)])
+                is not None
+            ):
                 return False
     return True
 
@@ -169,7 +178,12 @@ def merge(pieces: list[Piece], skip: Callable[[Piece], bool]) -> list[Piece]:
         while True:
             mask = _mask(piece)
             for i in candidates:
-                if i < len(found) and not skip(found[i]) and _mask(found[i]) & mask and (both := _union(found[i], piece)):
+                if (
+                    i < len(found)
+                    and not skip(found[i])
+                    and _mask(found[i]) & mask
+                    and (both := _union(found[i], piece))
+                ):
                     del found[i]
                     piece, position = both, min(position, i)
                     break
@@ -192,7 +206,12 @@ def closed(pieces: list[Piece], x: Symbol, close_ends: bool) -> list[Piece]:
     sides: dict[str, list[tuple[int, int]]] = {}
     for i, piece in enumerate(pieces):
         for j, guard in enumerate(piece.guards):
-            if isinstance(piece.value, Form) and piece.value and guard.mask in (NEG, POS) and guard.form.mask & ws.generic:
+            if (
+                isinstance(piece.value, Form)
+                and piece.value
+                and guard.mask in (NEG, POS)
+                and guard.form.mask & ws.generic
+            ):
                 sides.setdefault(guard.form.key, []).append((i, j))
     for places in sides.values():
         form = pieces[places[0][0]].guards[places[0][1]].form
@@ -235,10 +254,14 @@ def tidied(cells: list[Piece], arguments: Sequence[Symbol] = (), close_ends: boo
         return cells
     pieces = [Piece(guards, value) for cell, value in cells if (guards := minimal(cell)) is not None]
     zero_is_default = bool(arguments) and all(piece.value is not None for piece in pieces)
-    pieces = merge(pieces, lambda piece: piece.value is None or (zero_is_default and len(pieces) > 30 and piece.value == ZERO))
+    pieces = merge(
+        pieces, lambda piece: piece.value is None or (zero_is_default and len(pieces) > 30 and piece.value == ZERO)
+    )
     if not arguments or not arguments[0].bit & ws.generic:
         return pieces
-    points = [point for piece in pieces for point in _removable_points(piece, arguments[0])] if len(arguments) == 1 else []
+    points = (
+        [point for piece in pieces for point in _removable_points(piece, arguments[0])] if len(arguments) == 1 else []
+    )
     return points + closed(pieces, arguments[0], close_ends)
 
 
@@ -252,7 +275,11 @@ def condition(guard: Guard, arguments: Sequence[Symbol] = ()) -> sympy.Basic:
         return (sympy.Eq if mask == WHOLE else sympy.Ne)(remainder, write(ZERO - offset) % period, evaluate=False)
     for x in [*arguments[::-1], *symbols_in(form.mask)]:
         line = coefficients(form, x, 1)
-        if line and sign(line[1]) in (NEG, POS) and (not line[1].mask or (x in arguments[:1] and len(arguments) == 1) or form.mask == x.bit | line[1].mask):
+        if (
+            line
+            and sign(line[1]) in (NEG, POS)
+            and (not line[1].mask or (x in arguments[:1] and len(arguments) == 1) or form.mask == x.bit | line[1].mask)
+        ):
             if x not in arguments and any(form.has(y) for y in arguments):
                 continue
             root, side = -line[0] / line[1], mask if sign(line[1]) == POS else flipped(mask)
@@ -268,7 +295,12 @@ def condition(guard: Guard, arguments: Sequence[Symbol] = ()) -> sympy.Basic:
 def conjunction(guards: Guards, arguments: Sequence[Symbol] = ()) -> sympy.Basic:
     plain = _facts(tuple(guard for guard in guards if guard.form.plain is not None)) or ws.facts
     # sympy will not compare a number that is not real, unless another condition beside it is false.
-    roots = [Guard(a.args[0], POS if a.head == "log" else NONNEG) for g in guards for a in atoms_in(g.form) if a.head in ("base", "log") and a.mask]
+    roots = [
+        Guard(a.args[0], POS if a.head == "log" else NONNEG)
+        for g in guards
+        for a in atoms_in(g.form)
+        if a.head in ("base", "log") and a.mask
+    ]
     guards = (*dict.fromkeys(guard for guard in roots if not _implied(guard, plain)), *guards)
     with setting(facts=_facts(tuple(g for g in guards if g.mask != NIL)) or ws.facts):
         relations = [condition(guard, arguments) for guard in guards]
@@ -291,7 +323,12 @@ def _place(piece: Piece, arguments: Sequence[Symbol]) -> tuple[bool, bool]:
     return not special, not arguments and isinstance(piece.value, Form) and is_infinite(piece.value)
 
 
-def piecewise(pieces: list[Piece], arguments: Sequence[Symbol] = (), spell: Callable[[Any], sympy.Basic] = write, zero_last: bool = False) -> sympy.Basic:
+def piecewise(
+    pieces: list[Piece],
+    arguments: Sequence[Symbol] = (),
+    spell: Callable[[Any], sympy.Basic] = write,
+    zero_last: bool = False,
+) -> sympy.Basic:
     """Where no piece holds the quantity does not exist, and the Piecewise is nan."""
     defined = [piece for piece in pieces if piece.value is not None]
     if len(pieces) == 1 and not pieces[0].guards:

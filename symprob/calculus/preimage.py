@@ -50,8 +50,9 @@ def locate(form: Form, x: Symbol, peels: int = 0) -> int:
         try:
             side = _locate_irreducible(factor.base, x, peels + 1) if factor.base.has(x) else decide(factor.base)
         except NoClosedForm:
-            if (side := SIGN_OF.get(possible_signs(factor.base))) is None:  # type: ignore[assignment]
+            if (signs := possible_signs(factor.base)) not in SIGN_OF:
                 raise
+            side = SIGN_OF[signs]
         if factor.divides and not side:
             raise Outside
         result *= side if factor.odd else abs(side)

@@ -27,7 +27,14 @@ from symprob.calculus.form import ZERO, Form, Singular, Symbol, number, symbols_
 from symprob.calculus.identities import is_zero
 from symprob.calculus.numeric import precision, real_roots
 from symprob.calculus.structure import as_polynomial, coefficients, has_head, split_radical
-from symprob.calculus.transform import NoClosedForm, break_forms, derivative, domain_forms, is_piecewise_smooth, substitute
+from symprob.calculus.transform import (
+    NoClosedForm,
+    break_forms,
+    derivative,
+    domain_forms,
+    is_piecewise_smooth,
+    substitute,
+)
 from symprob.calculus.workspace import check_deadline, setting, ws
 
 MAX_DEPTH = 4

@@ -45,7 +45,13 @@ class Scale(NamedTuple):
 
 
 UNIT = Scale()
-_BY_SIZE = cmp_to_key(lambda a, b: a.over(b).trend())
+
+
+def _compare(a: Scale, b: Scale) -> int:
+    return a.over(b).trend()
+
+
+_BY_SIZE = cmp_to_key(_compare)
 
 
 def largest(scales: Iterable[Scale]) -> Scale:

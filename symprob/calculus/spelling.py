@@ -39,7 +39,7 @@ def combine_factorials(constant: fmpq, powers: Powers) -> tuple[fmpq, Powers]:
     below = [u for u, n in counts.items() if wholeness(u) for _ in range(-n)]
     for u, v in combinations(below, 2):
         top = u + v - 1
-        if counts[u] < -(u == v) and counts[v] < 0 and (counts.get(top, 0) > 0 or 0 < (top.integer or 0)):
+        if counts[u] < -(u == v) and counts[v] < 0 and (counts.get(top, 0) > 0 or (top.integer or 0) > 0):
             if top.integer is None:
                 counts[top] -= 1
             else:
@@ -60,7 +60,11 @@ def _absorb_lines(constant: fmpq, others: dict[Form, Form], u: Form, side: int) 
     for step in (1, -1):
         while True:
             scale, factors = (u if step > 0 else u - 1).factored()
-            if len(factors) != 1 or factors[0][1] != 1 or (others.get(factors[0][0], ZERO).integer or 0) * side * step <= 0:
+            if (
+                len(factors) != 1
+                or factors[0][1] != 1
+                or (others.get(factors[0][0], ZERO).integer or 0) * side * step <= 0
+            ):
                 break
             others[factors[0][0]] -= side * step
             constant, u = constant / scale ** (side * step), u + step
@@ -69,7 +73,9 @@ def _absorb_lines(constant: fmpq, others: dict[Form, Form], u: Form, side: int) 
 
 def _is_declared_positive(base: Form) -> bool:
     symbols = symbols_in(base.mask)
-    return len(symbols) == 1 and base == symbols[0] and bool(getattr(ws.meanings[symbols[0].index], "is_positive", False))
+    return (
+        len(symbols) == 1 and base == symbols[0] and bool(getattr(ws.meanings[symbols[0].index], "is_positive", False))
+    )
 
 
 def combine_powers(powers: Powers) -> Powers:
@@ -87,10 +93,18 @@ def combine_powers(powers: Powers) -> Powers:
             if base.rational is not None and other.rational is not None and (ratio.q == 1 or other.rational > 0):
                 found[i] = other ** int(ratio.q) * base ** int(ratio.p), shared / ratio.q
                 break
-            if ratio == 1 and (base.mask | other.mask) & COMPLEX and (wholeness(exponent) or _is_declared_positive(base) or _is_declared_positive(other)):
+            if (
+                ratio == 1
+                and (base.mask | other.mask) & COMPLEX
+                and (wholeness(exponent) or _is_declared_positive(base) or _is_declared_positive(other))
+            ):
                 found[i] = other * base, shared
                 break
-            if base.plain is not None and other.plain is not None and (ratio == 1 or (ratio == -1 and (base.rational is not None or _is_declared_positive(base)))):
+            if (
+                base.plain is not None
+                and other.plain is not None
+                and (ratio == 1 or (ratio == -1 and (base.rational is not None or _is_declared_positive(base))))
+            ):
                 found[i] = other * base ** int(ratio.p), shared
                 break
         else:

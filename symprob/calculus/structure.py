@@ -35,6 +35,12 @@ def coefficients(form: Form, x: Symbol, degree: int) -> list[Form] | None:
     return [polynomial.get(n, ZERO) for n in range(degree + 1)]
 
 
+def line_of(form: Form, x: Symbol) -> tuple[Form, Form]:
+    """The constant and the slope of a form that is known to be linear in x."""
+    polynomial = as_polynomial(form, x) or {}
+    return polynomial.get(0, ZERO), polynomial[1]
+
+
 def evaluate_polynomial(polynomial: Polynomial, value: Form) -> Form:
     result, reached = ZERO, max(polynomial, default=0)
     for degree in sorted(polynomial, reverse=True):

@@ -87,7 +87,7 @@ def inverse(function: Form, value: Form, x: Symbol) -> Form:
     scale, factors = inner.factored()
     value = (value - start) / (weight * scale)
     if {base.atom.head for base, _ in factors if base.atom} == {"sin", "cos"} and len(factors) == 2:
-        angle = factors[0][0].atom.args[0]  # type: ignore[union-attr]
+        angle = factors[0][0].atom.args[0]
         if inner == tan(angle):
             return inverse(angle, atan(value) + branch_of(angle, decide) * PI, x)
     if len(factors) != 1:
@@ -112,8 +112,8 @@ def _inverse_of_square(function: Form, value: Form, x: Symbol) -> Form:
         if base.mask & value.mask and base.has(x):
             if line := coefficients(base, x, 1):
                 return -line[0] / line[1]
-            if coefficients(base, x, 2):
-                c, b, a = coefficients(base, x, 2)  # type: ignore[misc]
+            if quadratic := coefficients(base, x, 2):
+                c, b, a = quadratic
                 centre = -b / (2 * a)
                 return centre + decide(x - centre) * power(centre**2 - c / a, ONE / 2)
     raise NoClosedForm

@@ -99,12 +99,22 @@ def _telescoped(body: Form, k: Symbol) -> tuple[Form, Form]:
     primitive = ZERO
     for _ in range(len(body.terms) if 1 < len(body.terms) < 12 else 0):
         for part in body.summands():
-            if outer_atoms(part, "gamma") or not any(a.mask & k.bit or a.head == "exp" for a, _ in next(iter(part.terms))):
+            if outer_atoms(part, "gamma") or not any(
+                a.mask & k.bit or a.head == "exp" for a, _ in next(iter(part.terms))
+            ):
                 continue
             with suppress(Singular, NotReal):
                 earlier = substitute(part, k, k - 1)
-                if len(earlier.terms) == 1 and (monomial := next(iter(earlier.terms))) in body.terms and monomial not in part.terms:
-                    if view(earlier, k).functions or view(earlier, k).powers or not coefficients(view(part, k).exponent, k, 1):
+                if (
+                    len(earlier.terms) == 1
+                    and (monomial := next(iter(earlier.terms))) in body.terms
+                    and monomial not in part.terms
+                ):
+                    if (
+                        view(earlier, k).functions
+                        or view(earlier, k).powers
+                        or not coefficients(view(part, k).exponent, k, 1)
+                    ):
                         primitive, body = primitive + earlier, body - part + earlier
                         break
         else:

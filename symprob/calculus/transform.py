@@ -66,7 +66,7 @@ def _substitute_term(monomial: Monomial, coefficient: Coefficient, x: Symbol, va
             if factor is EXP:
                 result *= exp(new_exponent)
             elif factor.head != "base":
-                result *= _substitute_function(factor, exponent, x, value)  # type: ignore[arg-type]
+                result *= _substitute_function(factor, exponent, x, value)
             elif base := substitute(factor.args[0], x, value):
                 result *= power(base, new_exponent)
             else:
@@ -96,7 +96,7 @@ def _substitute_function(factor: Atom, exponent: int, x: Symbol, value: Form) ->
     if factor.head in FUNCTIONS:
         return FUNCTIONS[factor.head][0](*args) ** exponent
     if factor.head == "sum" and (last := (args[3] - args[2]).integer) is not None and 0 <= last < 12:
-        return total(substitute(args[0], args[1], args[2] + i) for i in range(last + 1)) ** exponent  # type: ignore[arg-type]
+        return total(substitute(args[0], symbols_in(args[1].mask)[0], args[2] + i) for i in range(last + 1)) ** exponent
     return of_atom(atom(factor.head, *args, bound=args[1].mask if factor.head in OPEN_HEADS else 0)) ** exponent
 
 
@@ -138,7 +138,9 @@ def refreshed(form: Form, mask: int = -1) -> Form:
     """The form with its powers and logarithms split again, now that more signs are known."""
     stale = 0
     for factor in atoms_in(form):
-        if factor.mask & mask and (factor.head == "floor" or (factor.head in ("base", "log") and is_lumped(factor.args[0]))):
+        if factor.mask & mask and (
+            factor.head == "floor" or (factor.head in ("base", "log") and is_lumped(factor.args[0]))
+        ):
             stale |= factor.mask & -factor.mask
     for x in symbols_in(stale):
         form = substitute(form, x, x)
@@ -183,11 +185,16 @@ def break_forms(form: Form, x: Symbol) -> Iterator[Form]:
                 continue
             for arg in factor.args:
                 yield from break_forms(arg, x)
-            if factor.head == "base" and isinstance(exponent, Form) and wholeness(exponent) and surely(exponent, NONNEG):
+            if (
+                factor.head == "base"
+                and isinstance(exponent, Form)
+                and wholeness(exponent)
+                and surely(exponent, NONNEG)
+            ):
                 continue
             if factor.head in ("base", "log", "Ei", "Ci", "besselk"):
                 yield from (base for base, _ in factor.args[-1].factored()[1] if base.has(x) and base is not E)
-            if factor.head != "base" and exponent < 0:  # type: ignore[operator]
+            if factor.head != "base" and exponent < 0:
                 yield of_atom(factor)
 
 

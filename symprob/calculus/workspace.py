@@ -52,6 +52,10 @@ class Workspace(threading.local):
         self.solving = 0  # being solved for, so its equality cases are kept
         self.atoms: dict[Any, Any] = {}
         self.caches: dict[str, dict[Any, Any]] = {}
+        self.known_finite = False  # whether the integrals at hand are known to converge absolutely
+        self.met_boundary = False  # whether a point mass has landed exactly on the edge of a region
+        self.fallback_failed = False
+        self.subjects: list[Any] = []  # what the query is about
         self.proof_depth = 0
         self.proof_budget = 0
 

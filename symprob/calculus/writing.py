@@ -11,10 +11,23 @@ import sympy
 from flint import fmpq
 
 from symprob.calculus import open_forms
-from symprob.calculus.decisions import NEG, sign, wholeness
+from symprob.calculus.decisions import NEG, POS, sign, wholeness
 from symprob.calculus.elementary import sqrt
 from symprob.calculus.factoring import fully_factored, monomials
-from symprob.calculus.form import EULER, PI, ZERO, Atom, E, Form, as_form, atom, leads_with_minus, number, of_atom, product
+from symprob.calculus.form import (
+    EULER,
+    PI,
+    Atom,
+    E,
+    Form,
+    Monomial,
+    as_form,
+    atom,
+    leads_with_minus,
+    number,
+    of_atom,
+    product,
+)
 from symprob.calculus.functions import factorial, gamma, zeta
 from symprob.calculus.identities import replace_atoms, simplified
 from symprob.calculus.numeric import Root, enclosure
@@ -24,7 +37,14 @@ from symprob.calculus.spelling import Powers, combine_factorials, combine_powers
 from symprob.calculus.workspace import check_deadline, ws
 
 MAX_TIDIED_TERMS = 60
-_CONSTANTS = {"pi": sympy.pi, "euler": sympy.EulerGamma, "I": sympy.I, "+oo": sympy.oo, "-oo": -sympy.oo, "exp": sympy.E}
+_CONSTANTS = {
+    "pi": sympy.pi,
+    "euler": sympy.EulerGamma,
+    "I": sympy.I,
+    "+oo": sympy.oo,
+    "-oo": -sympy.oo,
+    "exp": sympy.E,
+}
 _SPECIAL: dict[Any, Callable[..., sympy.Expr]] = {
     "betainc": lambda a, b, u: sympy.betainc(a, b, 0, u),
     "lambertw": lambda branch, u: sympy.LambertW(u, branch),
@@ -52,7 +72,9 @@ def rational(value: fmpq) -> sympy.Rational:
 
 
 def _number(value: fmpq) -> Sketch:
-    return Sketch((value < 0) + (value.q != 1) + 0.01 * (value.p.bit_length() + value.q.bit_length()), lambda: rational(value))
+    return Sketch(
+        (value < 0) + (value.q != 1) + 0.01 * (value.p.bit_length() + value.q.bit_length()), lambda: rational(value)
+    )
 
 
 def _call(function: Callable[..., sympy.Expr], parts: list[Sketch], cost: float = 1) -> Sketch:
@@ -86,23 +108,31 @@ class Writer:
                 yield self._expanded(variant)
 
     def _termwise(self, form: Form) -> Sketch:
-        parts = [self.sketch(part) if self.tidy and len(form.terms) > 1 else self._factored(part) for part in form.summands()]
+        parts = [
+            self.sketch(part) if self.tidy and len(form.terms) > 1 else self._factored(part) for part in form.summands()
+        ]
         return _call(sympy.Add, parts, len(parts) - 1)
 
     def _expanded(self, form: Form) -> Sketch:
         parts = [self._factored(unit * weight) for unit, weight in monomials(form)]
         # One term's minus sign is the subtraction that joins it on.
-        return _call(sympy.Add, parts, len(parts) - 1 - 0.9 * sum(w < 0 for _, w in monomials(form)) + all(w < 0 for _, w in monomials(form)))
+        return _call(
+            sympy.Add,
+            parts,
+            len(parts) - 1 - 0.9 * sum(w < 0 for _, w in monomials(form)) + all(w < 0 for _, w in monomials(form)),
+        )
 
     def _one_logarithm(self, form: Form) -> Sketch | None:
-        logs = {m: c for m, c in form.terms.items() if len(m) == 1 and m[0][0].head == "log" and m[0][1] == 1}
+        logs: dict[Monomial, Any] = {
+            m: c for m, c in form.terms.items() if len(m) == 1 and m[0][0].head == "log" and m[0][1] == 1
+        }
         if len(logs) < 2:
             return None
         unit = number(min(logs.values(), key=lambda c: (len(str(c)), str(c))))
         counts = [(number(c) / unit).integer for c in logs.values()]
         if not all(n is not None and abs(n) <= 4 for n in counts):
             return None
-        inside = self.sketch(product(m[0][0].args[0] ** n for m, n in zip(logs, counts)))  # type: ignore[operator]
+        inside = self.sketch(product(m[0][0].args[0] ** n for m, n in zip(logs, counts)))
         parts = [_call(lambda a, b: a * sympy.log(b), [self.sketch(unit), inside], 1 + (unit != 1))]
         rest = form - Form(logs)
         return _call(sympy.Add, [*parts, self.sketch(rest)]) if rest else parts[0]
@@ -125,14 +155,20 @@ class Writer:
         parts = [self._power(base, exponent) for base, exponent in powers]
         if constant != 1 or not parts:
             parts.append(_number(constant))
-        return parts[0] if len(parts) == 1 else _call(sympy.Mul, parts, len(parts) - 1 - (abs(constant.p) == 1 != constant))
+        return (
+            parts[0]
+            if len(parts) == 1
+            else _call(sympy.Mul, parts, len(parts) - 1 - (abs(constant.p) == 1 != constant))
+        )
 
     def _oriented(self, constant: fmpq, powers: Powers) -> tuple[fmpq, Powers]:
         """Write 1 - p rather than -(p - 1)."""
         unsure = None
         for i, (base, exponent) in enumerate(powers):
             if (n := exponent.integer) is not None and (len(base.terms) > 1 or len(getattr(base.plain, "num", ())) > 1):
-                if (signs := sign(base)) & NEG and signs < 4:
+                if n % 2 == 0 and len({w > 0 for _, w in monomials(base)}) == 1:
+                    continue
+                if (signs := sign(base)) & NEG and not signs & POS:
                     powers[i], constant = (-base, exponent), -constant if n % 2 else constant
                 elif signs & NEG and n % 2 and len({w > 0 for _, w in monomials(base)}) == 2:
                     unsure = i
@@ -155,7 +191,11 @@ class Writer:
             return self._atom(factor)
         if base.rational is not None:
             return self.sketch(base)
-        if base.mask.bit_count() == 1 and (index := base.mask.bit_length() - 1) in ws.meanings and base == ws.symbols[index]:
+        if (
+            base.mask.bit_count() == 1
+            and (index := base.mask.bit_length() - 1) in ws.meanings
+            and base == ws.symbols[index]
+        ):
             return Sketch(0, lambda: ws.meanings[index])
         if (known := self.known.get(key := "base " + base.key)) is None:
             known = self.known[key] = self._irreducible(base)
@@ -174,7 +214,9 @@ class Writer:
     def _atom(self, factor: Atom) -> Sketch:
         head = factor.head
         if isinstance(head, Root):
-            return Sketch(1, lambda: sympy.CRootOf(sympy.Poly(head.coefficients[::-1], sympy.Symbol("x")), head.position))
+            return Sketch(
+                1, lambda: sympy.CRootOf(sympy.Poly(head.coefficients[::-1], sympy.Symbol("x")), head.position)
+            )
         if not factor.args:
             return Sketch(0, lambda: _CONSTANTS.get(head, head))
         function = _SPECIAL.get(head) or (getattr(sympy, head) if isinstance(head, str) else head)
@@ -221,6 +263,9 @@ def _variants(form: Form) -> list[Form]:
         found.insert(0, simplified(form))
     for head, respell in _RESPELLINGS:
         if head in heads and (len(form.terms) > 1 or head in ("floor", "polygamma", "atan")):
-            changed = replace_atoms(found[0], lambda a, n: v**n if a.head == head and n > 0 and (v := respell(*a.args)) is not None else None)
+            changed = replace_atoms(
+                found[0],
+                lambda a, n: v**n if a.head == head and n > 0 and (v := respell(*a.args)) is not None else None,
+            )
             found.insert(len(found) if head != "floor" else 0, changed)
     return list(dict.fromkeys(found))

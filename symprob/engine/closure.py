@@ -46,13 +46,18 @@ def as_member(item: Node, scale: Form = ONE) -> Member | None:
     if item.op == "pow" and item.args[1] is const(2):
         shift, parts = linear_parts(item.args[0])
         inner = as_member(*next(iter(parts.items()))) if len(parts) == 1 else None
-        if inner is None or inner.family is not NORMAL or inner.parameters[0] + shift is not const(0) or inner.parameters[1].variables:
+        if (
+            inner is None
+            or inner.family is not NORMAL
+            or inner.parameters[0] + shift is not const(0)
+            or inner.parameters[1].variables
+        ):
             return None
         return _scaled(Member(GAMMA, (const(HALF), 2 * inner.parameters[1] ** 2)), scale)
     if item.op != "var" or not isinstance(law := item.data.law, NamedLaw):
         return None
-    family, parameters, shift = law.family.within(*law.inputs) if law.family.within else (law.family, law.inputs, 0)
-    return _scaled(Member(family, tuple(map(as_node, parameters)), const(shift)), scale) if family.adds else None
+    family, parameters, start = law.family.within(*law.inputs) if law.family.within else (law.family, law.inputs, 0)
+    return _scaled(Member(family, tuple(map(as_node, parameters)), const(start)), scale) if family.adds else None
 
 
 def _scaled(member: Member, scale: Form) -> Member | None:
@@ -93,6 +98,6 @@ def lognormal_product(factors: list[Node]) -> tuple[list[Node], Node] | None:
             found.append((factor, _scaled(Member(NORMAL, base.data.law.inputs), exponent.data)))
     if len(found) < 2:
         return None
-    logarithm = added((member, const(1)) for _, member in found)  # type: ignore[misc]
+    logarithm = added((member, const(1)) for _, member in found if member)
     used = [factor for factor, _ in found]
     return used, logarithm._replace(family=LOG_NORMAL).node(multiplied(used))

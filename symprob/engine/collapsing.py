@@ -8,8 +8,7 @@ from symprob.calculus.decisions import Split
 from symprob.calculus.form import HALF, ONE, Form
 from symprob.calculus.intervals import partition, profile, solved_for
 from symprob.calculus.pieces import Piece, closed
-from symprob.calculus.regions import EPSILON, Term
-from symprob.calculus.structure import by_power_of
+from symprob.calculus.regions import EPSILON, Term, by_width
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import attempt, record, setting, ws
 from symprob.engine.closure import Member, added, as_member, lognormal_product
@@ -52,7 +51,7 @@ def as_variable(item: Node, law_of: LawOf) -> Node:
         record("subproblem", node=item, source=source)
         terms = law_of(Target(item, x, not x.is_integer))
         if not x.is_integer:
-            if any(set(by_power_of(term.body, EPSILON.atom)) != {1} for term in terms):  # type: ignore[arg-type]
+            if any(set(by_width(term.body)) != {1} for term in terms):
                 raise NoClosedForm
             terms = [term._replace(body=term.body / EPSILON) for term in terms]
         source.define(TermsLaw([source], terms := disjoint_cells(terms, source), (), item))
@@ -72,7 +71,7 @@ class Collapser:
     def __init__(self, roots: list[Node], frozen: frozenset[Source], law_of: LawOf, thorough: bool) -> None:
         self.roots, self.law_of, self.thorough = _with_shared_sums(roots), law_of, thorough
         self.sources = ancestry(roots, frozen)
-        self.all_finite = all(support_size(source) is not None for source in self.sources)
+        self.all_finite = all(support_size(source) for source in self.sources)
         self.entangled = {parent for source in self.sources for parent in source.parents} | frozen
         self.done: dict[Node, Node] = {}
 
@@ -114,7 +113,7 @@ class Collapser:
         elif item.op == "mul" and (found := lognormal_product([part for part, _ in private])):
             private = [part for part in private if part[0] not in found[0]] + [(found[1], ONE)]
         free = [part for part in private if not any(source.parents for source in part[0].variables)]
-        finite = [part for part in free if all(support_size(source) is not None for source in part[0].variables)]
+        finite = [part for part in free if all(support_size(source) for source in part[0].variables)]
         others = [part for part in free if part not in finite] if len(finite) < len(free) else []
         rest = shared + [part for part in private if any(source.parents for source in part[0].variables)]
         if len(finite) > (3 if self.all_finite else 1):
@@ -139,7 +138,9 @@ class Collapser:
                 rest.append((part, c))
         if len(squares) < 2:
             return parts
-        variance = combination(self._closed_sums([(p.args[0], p.data[1]) if p.op == "affine" else (p, c) for p, c in squares]))
+        variance = combination(
+            self._closed_sums([(p.args[0], p.data[1]) if p.op == "affine" else (p, c) for p, c in squares])
+        )
         return [*rest, (variance**HALF * named_node("Z", NORMAL, (0, 1)), ONE)]
 
     def _closed_sums(self, parts: list[Part]) -> list[Part]:
@@ -147,7 +148,12 @@ class Collapser:
         rest = []
         for part in parts:
             member = as_member(*part) if len(parts) > 1 else None
-            if member is None and self.thorough and part[0].op != "var" and not any(s.parents for s in part[0].variables):
+            if (
+                member is None
+                and self.thorough
+                and part[0].op != "var"
+                and not any(s.parents for s in part[0].variables)
+            ):
                 with suppress(NoClosedForm):
                     part = as_variable(part[0], self.law_of), part[1]
                     member = as_member(*part)
@@ -156,10 +162,9 @@ class Collapser:
             else:
                 groups.setdefault(member.key(), []).append((part, member))
         for group in groups.values():
-            if len(group) == 1 and group[0][0][0].op == "var":
-                rest.append(group[0][0])
-            elif len(group) == 1 and not self.thorough and len(parts) < 3:
-                rest.append(group[0][0])
+            first = group[0][0]
+            if len(group) == 1 and (first[0].op == "var" or (not self.thorough and len(parts) < 3)):
+                rest.append(first)
             else:
                 total = added((member, TRUE) for _, member in group)
                 rest.append((total.node(combination(part for part, _ in group)), ONE))

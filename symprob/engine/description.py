@@ -28,7 +28,9 @@ def describe(item: Node, name: Callable[[Source], sympy.Expr] = _by_name) -> sym
         return sympy.Add(write(shift), *(write(c) * describe(part, name) for part, c in parts.items()))
     if item.op == "select":
         pairs = zip(item.args[::2], item.args[1::2])
-        return sympy.Piecewise(*((describe(value, name), describe_event(event, name)) for event, value in pairs), evaluate=False)
+        return sympy.Piecewise(
+            *((describe(value, name), describe_event(event, name)) for event, value in pairs), evaluate=False
+        )
     args = [describe(arg, name) for arg in item.args]
     if item.op == "order":
         extreme = sympy.Min if item.data == 1 else sympy.Max if item.data == len(args) else None
@@ -47,7 +49,7 @@ def describe_event(event: Node, name: Callable[[Source], sympy.Expr] = _by_name)
     shift, parts = linear_parts(event.args[0])
     left = combination((part, c) for part, c in parts.items() if not c.key.startswith(("-", "(-")))
     if left is FALSE and parts:
-        return RELATIONS[event.data](write(shift), describe(shift - event.args[0], name), evaluate=False).reversed
+        return RELATIONS[event.data](write(shift), describe(-event.args[0] + shift, name), evaluate=False).reversed
     return RELATIONS[event.data](describe(left, name), describe(left - event.args[0], name), evaluate=False)
 
 
@@ -65,4 +67,7 @@ def describe_failure(failure: NoClosedForm, roots: Iterable[Node]) -> str:
             equation, x = (short(write(form, tidy=False)) for form in (failure.form, failure.x))
         return f"cannot solve {equation} = 0 for {x} in closed form. Try numbers in place of symbols, or sample()."
     names = short(", ".join(source.name for source in variables_of(roots)))
-    return f"cannot integrate or sum over {names}: there is no closed form, and no exact integral that is sure to evaluate. Try sample()."
+    return (
+        f"cannot integrate or sum over {names}: there is no closed form, "
+        "and no exact integral that is sure to evaluate. Try sample()."
+    )

@@ -11,14 +11,13 @@ import sympy
 from symprob.calculus.cases import cases
 from symprob.calculus.decisions import NEG, NIL, POS
 from symprob.calculus.form import ZERO, Form, as_form
+from symprob.calculus.intervals import Cell, partition
 from symprob.calculus.open_forms import compiled
 from symprob.calculus.pieces import Piece, piecewise, tidied
-from symprob.calculus.intervals import Cell, partition
-from symprob.calculus.workspace import check_deadline, setting, ws
+from symprob.calculus.workspace import check_deadline, ws
 from symprob.calculus.writing import write
-from symprob.engine.finite import row_of
 from symprob.engine.given import Given
-from symprob.engine.lowering import Target, observes_density, supports_of
+from symprob.engine.lowering import observes_density, supports_of
 from symprob.engine.nodes import Node, is_whole, relation
 from symprob.engine.sampling import without_statistics
 from symprob.engine.sources import NamedLaw, RowsLaw, Source, ancestry
@@ -46,7 +45,11 @@ class Drawer:
         """Draws of the nodes: by rejection, or from their exact law where the conditions are too unlikely for that."""
         given.check_possible()
         related = given.related(nodes)
-        columns = None if any(map(observes_density, related)) else self._by_rejection(*without_statistics(nodes, related), size)
+        columns = (
+            None
+            if any(map(observes_density, related))
+            else self._by_rejection(*without_statistics(nodes, related), size)
+        )
         if columns is None:
             if len(nodes) > 1:
                 raise UnsupportedError("cannot draw several variables at once under so unlikely a condition. Draw one.")
@@ -59,13 +62,21 @@ class Drawer:
             return column
         labels = {code.data.integer: label.name for label, code in ws.cache("labels").items()}
         whole = column.astype(self.np.int64)
-        return self.np.array([labels.get(v, v) for v in whole.tolist()], dtype=object) if labels.keys() & set(self.np.unique(whole).tolist()) else whole
+        return (
+            self.np.array([labels.get(v, v) for v in whole.tolist()], dtype=object)
+            if labels.keys() & set(self.np.unique(whole).tolist())
+            else whole
+        )
 
     def _by_rejection(self, nodes: list[Node], conditions: list[Node], size: int) -> list[Array] | None:
-        batches, found, tried = [], 0, 0
+        batches: list[list[Array]] = []
+        found, tried = 0, 0
         sources = ancestry([*nodes, *conditions])
         while found < size or not batches:
-            if any(c.op in ("likelihood", "formula", "mul", "pow") for c in conditions) or tried > 100_000 + 1000 * found:
+            if (
+                any(c.op in ("likelihood", "formula", "mul", "pow") for c in conditions)
+                or tried > 100_000 + 1000 * found
+            ):
                 return None
             self.size, self.values = max(size, 1000) if conditions else size, {}
             with self.np.errstate(all="ignore"):
@@ -80,7 +91,10 @@ class Drawer:
         check_deadline()
         np, law = self.np, source.law
         if isinstance(law, NamedLaw):
-            parameters = [self(p).astype(np.int64) if d.whole else self(p) for p, d in zip(law.inputs, law.family.parameters.values())]
+            parameters = [
+                self(p).astype(np.int64) if d.whole else self(p)
+                for p, d in zip(law.inputs, law.family.parameters.values())
+            ]
             return np.asarray(law.family.draw(self.generator, self.size, *parameters), float)
         if isinstance(law, RowsLaw):
             return self._from_rows(source)
@@ -89,7 +103,9 @@ class Drawer:
         held = frozenset(earlier) - set(members)
         conditions = [relation(member.node - Source(member.name, member.is_integer).pin(), NIL) for member in members]
         with supports_of(held):
-            symbols = [s.symbol for s in earlier if s in held] + [m.node - c.args[0] for m, c in zip(members, conditions)]
+            symbols = [s.symbol for s in earlier if s in held] + [
+                m.node - c.args[0] for m, c in zip(members, conditions)
+            ]
             order = [s for s in earlier if s in held] + members
             known = [(write(x if isinstance(x, Form) else x.data), self(s.node)) for x, s in zip(symbols, order)]
             return self._by_inversion(Given(conditions, held), source.node, known)
@@ -97,11 +113,13 @@ class Drawer:
     def _from_rows(self, source: Source) -> Array:
         np, law = self.np, source.law
         exact = {tuple(_number(v) for v in key): key for key in law.rows} if isinstance(law.rows, dict) else {}
-        keys, places = np.unique(np.column_stack([np.zeros(self.size), *map(self, law.given)]), axis=0, return_inverse=True)
+        keys, places = np.unique(
+            np.column_stack([np.zeros(self.size), *map(self, law.given)]), axis=0, return_inverse=True
+        )
         drawn, levels = np.zeros(self.size), self.generator.random(self.size) * _number(law.scale)
         for i, key in enumerate(keys):
             check_deadline()
-            near = min(exact, key=lambda other: np.abs(key[1:] - other).sum()) if exact else None
+            near = min(exact, key=lambda other: np.abs(key[1:] - other).sum()) if exact else ()
             chosen, running = places.ravel() == i, 0.0
             for value, weight in law.rows[exact[near] if exact else tuple(map(int, key[1:]))].items():
                 drawn[chosen & (levels >= running)] = value
@@ -118,7 +136,9 @@ class Drawer:
             return [((), ZERO)]
 
         cells = cases(cumulative)
-        formula = piecewise(tidied([Piece((*outer, *guards), value) for outer, inner in cells for guards, value in inner]), [x])
+        formula = piecewise(
+            tidied([Piece((*outer, *guards), value) for outer, inner in cells for guards, value in inner]), [x]
+        )
         cdf = self._vectorised(formula, [write(x), *(symbol for symbol, _ in known)])
         levels, others = self.generator.random(self.size), [values for _, values in known]
         low, high = np.full(self.size, -1.0), np.full(self.size, 1.0)
@@ -134,8 +154,13 @@ class Drawer:
 
     def _vectorised(self, expr: sympy.Expr, symbols: list[sympy.Symbol]) -> Callable[..., Array]:
         if expr.free_symbols - set(symbols):
-            raise ModelError(f"sample needs numbers, but the model has {expr.free_symbols - set(symbols)} in it. Give them values.")
-        if expr.has(sympy.Integral, sympy.Sum) or not all(hasattr(math, f.func.__name__) or f.func in (sympy.Piecewise, sympy.Abs, sympy.ceiling) for f in expr.atoms(sympy.Function)):
+            raise ModelError(
+                f"sample needs numbers, but the model has {expr.free_symbols - set(symbols)} in it. Give them values."
+            )
+        if expr.has(sympy.Integral, sympy.Sum) or not all(
+            hasattr(math, f.func.__name__) or f.func in (sympy.Piecewise, sympy.Abs, sympy.ceiling)
+            for f in expr.atoms(sympy.Function)
+        ):
             one = compiled(expr, symbols)
         else:
             one = sympy.lambdify(symbols, expr, "math", dummify=True)
@@ -148,7 +173,9 @@ class Drawer:
 
     def __call__(self, item: Node) -> Array:
         if item not in self.values:
-            self.values[item] = self.np.broadcast_to(self._evaluate(item, [self(arg) for arg in item.args]), self.size).astype(float)
+            self.values[item] = self.np.broadcast_to(
+                self._evaluate(item, [self(arg) for arg in item.args]), self.size
+            ).astype(float)
         return self.values[item]
 
     def _evaluate(self, item: Node, args: list[Array]) -> Array:
@@ -162,7 +189,9 @@ class Drawer:
                 return sum(_number(c) * arg for c, arg in zip(item.data, args))
             case "rel":
                 gap = np.round(args[0], 11) if all(source.is_integer for source in item.variables) else args[0]
-                return np.select([gap < 0, gap == 0, gap > 0], [bool(item.data & bit) for bit in (NEG, NIL, POS)], False)
+                return np.select(
+                    [gap < 0, gap == 0, gap > 0], [bool(item.data & bit) for bit in (NEG, NIL, POS)], False
+                )
             case "order":
                 return np.sort(args, axis=0)[item.data - 1]
             case "select":
@@ -170,8 +199,14 @@ class Drawer:
             case "fn" if hasattr(np, item.data.__name__):
                 return getattr(np, item.data.__name__)(*args)
             case "fn" | "formula":
-                symbols = [sympy.Dummy(real=True) for _ in args] if item.op == "fn" else [write(x) for x in item.data.symbols]
-                expr = item.data(*symbols) if item.op == "fn" else piecewise([Piece(*cell) for cell in partition(item.data.terms, [])])
+                symbols = (
+                    [sympy.Dummy(real=True) for _ in args] if item.op == "fn" else [write(x) for x in item.data.symbols]
+                )
+                expr = (
+                    item.data(*symbols)
+                    if item.op == "fn"
+                    else piecewise([Piece(*cell) for cell in partition(item.data.terms, [])])
+                )
                 return self._vectorised(expr, symbols)(*args)
         operations = {"mul": np.multiply, "and": np.minimum, "or": np.maximum, "pow": np.power}
         return reduce(operations[item.op], args) if item.op in operations else getattr(np, item.op)(args[0])

@@ -34,7 +34,11 @@ def real_where(item: Node) -> list[tuple[Node, int]]:
     if item.op == "pow":
         base, exponent = item.args
         if exponent.op == "const" and (value := exponent.data.rational) is not None:
-            return [(base, (NONNEG if value > 0 else POS) if value.q != 1 else NONZERO)] if value.q != 1 or value < 0 else []
+            return (
+                [(base, (NONNEG if value > 0 else POS) if value.q != 1 else NONZERO)]
+                if value.q != 1 or value < 0
+                else []
+            )
         return [] if exponent.op == "const" and wholeness(exponent.data) else [(base, NONNEG)]
     if item.op != "fn":
         return []

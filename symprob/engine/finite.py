@@ -45,20 +45,23 @@ class _Known(Evaluator):
         return as_form(self.values[item])
 
 
-def support_size(source: Source) -> float | None:
-    """About how many values the source takes, or None if they cannot be listed."""
+def support_size(source: Source) -> int:
+    """About how many values the source takes, or 0 if they cannot be listed."""
     law = source.law
     if isinstance(law, RowsLaw):
         return len(law.values)
     if not (isinstance(law, NamedLaw) and law.family.discrete and law.family.tails == "bounded"):
-        return None
+        return 0
     sizes = [p for p, domain in zip(law.inputs, law.family.parameters.values()) if domain.whole]
-    if any(part.op == "const" and part.data.mask or part.op == "affine" and any(c.mask for c in part.data) for part in subnodes(sizes)):
-        return None
+    if any(
+        part.op == "const" and part.data.mask or part.op == "affine" and any(c.mask for c in part.data)
+        for part in subnodes(sizes)
+    ):
+        return 0
     if any(size.op != "const" for size in sizes):
         return 12
     lows, highs = law.family.ends(*(p.data if p.op == "const" else ONE for p in law.inputs))
-    return min(high.integer for high in highs) - max(low.integer for low in lows) + 1  # type: ignore[operator,type-var]
+    return min(high.integer for high in highs) - max(low.integer for low in lows) + 1
 
 
 def row_of(source: Source, values: Sequence[Value]) -> Row:
@@ -96,7 +99,13 @@ def _binary(item: Node) -> Node:
         return item
     running = item.args[0]
     for i, arg in enumerate(item.args[1:], 1):
-        data = (ONE if i > 1 else item.data[0], item.data[i]) if item.op == "add" else min(item.data, 2) if extreme else None
+        data = (
+            (ONE if i > 1 else item.data[0], item.data[i])
+            if item.op == "add"
+            else min(item.data, 2)
+            if extreme
+            else None
+        )
         running = node(item.op, (running, arg), data)
     return running
 
@@ -145,7 +154,9 @@ def tabulate(targets: Sequence[Node], factors: Iterable[Node], start: tuple[list
 
     wanted = [_binary(target) for target in targets]
     weighing = [_binary(factor) for factor in factors]
-    roots = sorted({*wanted, *weighing}, key=lambda item: (max((s.depth for s in item.variables), default=0), item.serial))
+    roots = sorted(
+        {*wanted, *weighing}, key=lambda item: (max((s.depth for s in item.variables), default=0), item.serial)
+    )
     program = lineage(roots, lambda item: inputs(item) if item.variables else (), set(live))
     last_use = {arg: i for i, item in enumerate(program) if item.variables for arg in inputs(item)}
     last_use.update(dict.fromkeys(wanted, len(program)))
@@ -188,7 +199,9 @@ def tabulate(targets: Sequence[Node], factors: Iterable[Node], start: tuple[list
     return Table({key: weight for key, weight in weights.items() if weight}, scale)
 
 
-def _outcomes(item: Node, args: list[Node], constants: dict[Node, Value], weighs: int) -> Callable[[tuple[Value, ...]], list[tuple[Value, Weight]]]:
+def _outcomes(
+    item: Node, args: list[Node], constants: dict[Node, Value], weighs: int
+) -> Callable[[tuple[Value, ...]], list[tuple[Value, Weight]]]:
     """From the varying inputs of a node, its values and what each multiplies the weight by (None for 1)."""
     operation = _operation(item) if item.variables and item.op != "var" else None
 

@@ -30,6 +30,17 @@ def statistics_table(kinds: list[Kind], n: int, ranks: Sequence[int], distinct: 
         multiple = common_denominator(kind.weight for kind in kinds)
         kinds = [kind._replace(weight=int(kind.weight * multiple)) for kind in kinds]
     size = sum((kind.weight for kind in kinds[1:]), kinds[0].weight)
+    if ranks and ranks[0] - 1 > n - ranks[-1]:  # count from the nearer end, by turning the values over
+        mirrored = [kind._replace(value=-kind.value) for kind in kinds]
+        table, width = (
+            statistics_table(mirrored, n, [n + 1 - r for r in ranks[::-1]], distinct, replace),
+            len(kinds[0].shares),
+        )
+        end = width + len(ranks)
+        return Table(
+            {(*k[:width], *(-v for v in k[width:end][::-1]), *k[end:]): w for k, w in table.weights.items()},
+            table.scale,
+        )
     if ranks:
         kinds = sorted(kinds, key=lambda kind: kind.value)
     elif not distinct:
@@ -41,26 +52,45 @@ def statistics_table(kinds: list[Kind], n: int, ranks: Sequence[int], distinct: 
         kinds = [Kind(None, weight, shares) for shares, weight in alike.items()]
     elif replace and not kinds[0].shares and len({kind.weight for kind in kinds}) == 1:
         return distinct_table(as_form(len(kinds)), n)
-    ways: Callable[[Weight, int, int], Weight] = (lambda w, c, left: comb(left, c) * w**c) if replace else (lambda w, c, left: comb(w, c))
+    ways: Callable[[Weight, int, int], Weight] = (
+        (lambda w, c, left: comb(left, c) * w**c) if replace else (lambda w, c, left: comb(w, c))
+    )
     states: dict[tuple[Any, ...], Weight] = {(0, (0,) * len(kinds[0].shares), (), 0): 1}
-    work = 0
+    work, remaining = 0, size
+    only_ranks = bool(ranks) and not distinct and not kinds[0].shares
+
+    def any_way(weight: Weight, count: int) -> Weight:
+        return weight**count if replace else comb(weight, count)
+
     for i, kind in enumerate(kinds):
         following: dict[tuple[Any, ...], Weight] = {}
-        check_size(work := work + len(states) * n, MAX_WORK, "steps to count a sample")
+        check_size(work := work + len(states) * (ranks[-1] if only_ranks else n), MAX_WORK, "steps to count a sample")
         for (used, totals, placed, seen), weight in states.items():
             check_deadline()
             left = n - used
-            for c in (left,) if i == len(kinds) - 1 else range((left if replace else min(left, kind.weight)) + 1):
+            counts: dict[int, Weight] = {left: ways(kind.weight, left, left)}
+            if i < len(kinds) - 1 and left:
+                few = ranks[-1] - used if only_ranks else left + 1
+                counts = {c: ways(kind.weight, c, left) for c in range(few)}
+                if only_ranks:  # once the last rank is filled, how the rest fall does not matter
+                    later = remaining - kind.weight
+                    counts[left] = any_way(remaining, left) - sum(
+                        w * any_way(later, left - c) for c, w in counts.items()
+                    )
+            for c, count in counts.items():
                 key = (
                     used + c,
                     tuple(t + c * share for t, share in zip(totals, kind.shares)),
                     placed + tuple(kind.value for rank in ranks if used < rank <= used + c),
                     seen + (distinct and c > 0),
                 )
-                following[key] = following.get(key, 0) + weight * ways(kind.weight, c, left)
-        states = following
-    weights = {(*totals, *placed, *([seen] if distinct else [])): w for (_, totals, placed, seen), w in states.items() if w}
-    return Table(weights, size**n if replace else comb(size, n))
+                if count:
+                    following[key] = following.get(key, 0) + weight * count
+        states, remaining = following, remaining - kind.weight
+    weights = {
+        (*totals, *placed, *([seen] if distinct else [])): w for (_, totals, placed, seen), w in states.items() if w
+    }
+    return Table(weights, any_way(size, n))
 
 
 def distinct_table(values: Form, n: int) -> Table:

@@ -1,5 +1,7 @@
 """Linear Gaussian models by exact linear algebra: a Kalman filter over the variables that are still needed."""
 
+from typing import Any
+
 from symprob.calculus.decisions import NIL, holds
 from symprob.calculus.elementary import sqrt
 from symprob.calculus.form import ONE, ZERO, Form, total
@@ -8,15 +10,15 @@ from symprob.engine.nodes import FALSE, Node, const, linear_parts, rewritten
 from symprob.engine.sources import Source, ancestry, named_node
 from symprob.families.continuous import NORMAL
 
-Linear = tuple[Form, dict[Source, Form]]
+Linear = tuple[Form, dict[Any, Form]]  # a constant, and a coefficient for each variable of a State
 
 
 class State:
     """The means and covariances of some jointly normal variables."""
 
     def __init__(self) -> None:
-        self.mean: dict[object, Form] = {}
-        self.cov: dict[object, dict[object, Form]] = {}
+        self.mean: dict[Any, Form] = {}
+        self.cov: dict[Any, dict[Any, Form]] = {}
 
     def add(self, key: object, line: Linear, noise: Form = ZERO) -> None:
         shift, weights = line
@@ -26,13 +28,13 @@ class State:
             self.cov[other][key] = row[other]
         self.mean[key], self.cov[key] = total([shift, *(c * self.mean[source] for source, c in weights.items())]), row
 
-    def remove(self, key: object) -> tuple[Form, dict[object, Form]]:
+    def remove(self, key: object) -> tuple[Form, dict[Any, Form]]:
         for other in self.mean:
             if other is not key:
                 del self.cov[other][key]
         return self.mean.pop(key), self.cov.pop(key)
 
-    def regress(self, key: object) -> tuple[Form, Form, dict[object, Form]]:
+    def regress(self, key: object) -> tuple[Form, Form, dict[Any, Form]]:
         """Take a variable out and condition the rest on it: its mean, its variance, and the others' slopes on it."""
         mean, row = self.remove(key)
         variance = row.pop(key)
@@ -52,7 +54,9 @@ def _linear(item: Node, sources: set[Source] | dict[Source, Linear]) -> Linear |
     return None
 
 
-def without_gaussian_model(roots: list[Node], conditions: list[Node], frozen: frozenset[Source]) -> tuple[list[Node], list[Node]]:
+def without_gaussian_model(
+    roots: list[Node], conditions: list[Node], frozen: frozenset[Source]
+) -> tuple[list[Node], list[Node]]:
     """The same question with the linear equations conditioned on, and a few normals in place of a whole model."""
     everything = ancestry([*roots, *conditions], frozen)
     means: dict[Source, Linear] = {}
@@ -60,9 +64,15 @@ def without_gaussian_model(roots: list[Node], conditions: list[Node], frozen: fr
         if getattr(source.law, "family", None) is NORMAL and source.law.inputs[1].op == "const":
             if (line := _linear(source.law.inputs[0], means)) is not None:
                 means[source] = line
-    if len(means) < 2 or any(parent in means for source in everything if source not in means for parent in source.parents):
+    if len(means) < 2 or any(
+        parent in means for source in everything if source not in means for parent in source.parents
+    ):
         return roots, conditions
-    observed = {c: line for c in conditions if c.op == "rel" and c.data == NIL and c.variables and (line := _linear(c.args[0], means))}
+    observed = {
+        c: line
+        for c in conditions
+        if c.op == "rel" and c.data == NIL and c.variables and (line := _linear(c.args[0], means))
+    }
     others = [condition for condition in conditions if condition not in observed]
     lines: dict[Node, Linear] = {}
 
@@ -78,7 +88,13 @@ def without_gaussian_model(roots: list[Node], conditions: list[Node], frozen: fr
     state = _filtered(means, list(observed.values()), lines)
     if state is None:
         return roots, [FALSE]
-    record("gaussian", sources=list(means), observed=list(observed), means=dict(state.mean), cov={k: dict(v) for k, v in state.cov.items()})
+    record(
+        "gaussian",
+        sources=list(means),
+        observed=list(observed),
+        means=dict(state.mean),
+        cov={k: dict(v) for k, v in state.cov.items()},
+    )
     replacements: dict[Node, Node] = {}
     centres = {item: const(state.mean[item]) for item in lines}
     for item in lines:
@@ -88,7 +104,7 @@ def without_gaussian_model(roots: list[Node], conditions: list[Node], frozen: fr
             name = item.data.name if item.op == "var" else "S"
             replacements[item] = named_node(name, NORMAL, (centre, sqrt(variance)), item)
         for other, slope in slopes.items():
-            centres[other] += (replacements[item] - centre) * slope  # type: ignore[index]
+            centres[other] += (replacements[item] - centre) * slope
     found = rewritten([*roots, *others], replacements.get)
     return found[: len(roots)], found[len(roots) :]
 
@@ -114,9 +130,9 @@ def _filtered(means: dict[Source, Linear], observed: list[Linear], wanted: dict[
         check_deadline()
         state.add(source, means[source], source.law.inputs[1].data ** 2)
         for item, c in shares.get(source, {}).items():  # each wanted line grows as its variables arrive
-            state.add(None, (ZERO, {item: ONE, source: c}))  # type: ignore[dict-item]
+            state.add(None, (ZERO, {item: ONE, source: c}))
             state.remove(item)
-            state.add(item, (ZERO, {None: ONE}))  # type: ignore[dict-item]
+            state.add(item, (ZERO, {None: ONE}))
             state.remove(None)
         for line in due[time]:
             state.add(None, line)

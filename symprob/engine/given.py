@@ -8,7 +8,7 @@ from symprob.calculus.form import MINUS_INFINITY, PLUS_INFINITY, Form, as_form, 
 from symprob.calculus.identities import is_zero
 from symprob.calculus.intervals import value_of
 from symprob.calculus.limits import infinity, is_infinite
-from symprob.calculus.regions import EPSILON, Term
+from symprob.calculus.regions import Term, by_width
 from symprob.calculus.structure import by_power_of
 from symprob.calculus.workspace import check_size, record, setting, ws
 from symprob.engine.description import describe, describe_event, short
@@ -50,10 +50,6 @@ def independent_groups(nodes: Sequence[Node], frozen: frozenset[Source] = frozen
     return list(groups.values())
 
 
-def _by_order(form: Form) -> dict[int, Form]:
-    return by_power_of(form, EPSILON.atom)  # type: ignore[arg-type,return-value]
-
-
 def settle_infinity(value: Form, item: Node) -> Form:
     """A finite value, or exactly one of the two infinities."""
     if not is_infinite(value):
@@ -61,10 +57,12 @@ def settle_infinity(value: Form, item: Node) -> Form:
     sides = set()
     for part in value.summands():
         for marker, side in ((PLUS_INFINITY, 1), (MINUS_INFINITY, -1)):
-            if (weight := by_power_of(part, marker.atom).get(1)) is not None:  # type: ignore[arg-type]
+            if (weight := by_power_of(part, marker.atom).get(1)) is not None:
                 sides.add(side * decide(weight))
     if {1, -1} <= sides:
-        raise UndefinedError(f"the mean of {short(describe(item))} does not exist: its positive and negative parts are both infinite.")
+        raise UndefinedError(
+            f"the mean of {short(describe(item))} does not exist: its positive and negative parts are both infinite."
+        )
     return infinity(sum(sides)) or total(part for part in value.summands() if not is_infinite(part))
 
 
@@ -110,9 +108,11 @@ class Given:
 
     def _lowest(self, weight: Form) -> tuple[int, Form]:
         """An atom outweighs a density, so only the lowest power of the observed width counts."""
-        for order, part in sorted(_by_order(weight).items(), key=lambda pair: pair[0]):
+        for order, part in sorted(by_width(weight).items(), key=lambda pair: pair[0]):
             if is_infinite(part):
-                raise UndefinedError("the density of what is observed is infinite at that value, so it fixes no conditional law.")
+                raise UndefinedError(
+                    "the density of what is observed is infinite at that value, so it fixes no conditional law."
+                )
             if not is_zero(part):
                 return order, part
         raise self._impossible()
@@ -142,7 +142,7 @@ class Given:
                 raise self._impossible()
             return Table(table.weights, sum(weights))
         order, scale = self._lowest(settled(total(map(as_form, weights))))
-        parts = {key: _by_order(settled(as_form(weight))).get(order) for key, weight in table.weights.items()}
+        parts = {key: by_width(settled(as_form(weight))).get(order) for key, weight in table.weights.items()}
         return Table({key: plain(part) for key, part in parts.items() if part}, plain(scale))
 
     def distinct_table(self, nodes: Sequence[Node], insist: bool = False) -> Table | None:
@@ -179,10 +179,16 @@ class Given:
         for target in targets:
             arguments |= target.at.mask & ws.generic
         for term in terms:
-            parts = _by_order(term.body)
-            if any(order <= n < wanted for n in parts) and all(holds(*g) for g in in_order(term.guards) if not g.form.mask & arguments):
+            parts = by_width(term.body)
+            if any(order <= n < wanted for n in parts) and all(
+                holds(*g) for g in in_order(term.guards) if not g.form.mask & arguments
+            ):
                 shown = short(", ".join(short(describe(target.node)) for target in targets))
-                cause = "takes some values with positive probability" if len(targets) == 1 else "lies partly on a set of lower dimension"
+                cause = (
+                    "takes some values with positive probability"
+                    if len(targets) == 1
+                    else "lies partly on a set of lower dimension"
+                )
                 raise UndefinedError(f"{shown} has no density: it {cause}. Use pmf or cdf.")
             if wanted in parts:
                 found.append(Term(term.guards, parts[wanted] if is_infinite(parts[wanted]) else parts[wanted] / scale))
@@ -194,6 +200,8 @@ class Given:
         if (table := self.table([item])) is None:
             value = settle_infinity(value_of(self.terms(item)), item)
         else:
-            value = settled(total(as_form(key[0]) * weight for key, weight in table.weights.items() if key[0]) / table.scale)
+            value = settled(
+                total(as_form(key[0]) * weight for key, weight in table.weights.items() if key[0]) / table.scale
+            )
             record("table mean", node=item, table=table, conditions=self.related([item]))
         return value

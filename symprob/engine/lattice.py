@@ -39,7 +39,9 @@ def sum_table(parts: Iterable[tuple[Table, int]]) -> Table | None:
         start, scale = start + least * copies, scale * fmpz(own_scale * multiple) ** copies
     while len(polynomials) > 1:
         check_deadline()
-        polynomials = [a * b for a, b in zip(polynomials[::2], polynomials[1::2])] + polynomials[len(polynomials) // 2 * 2 :]
+        polynomials = [a * b for a, b in zip(polynomials[::2], polynomials[1::2])] + polynomials[
+            len(polynomials) // 2 * 2 :
+        ]
     if start.q == unit.q == 1:
         start, unit = int(start.p), int(unit.p)
     return Table({(start + unit * i,): w for i, w in enumerate(polynomials[0].coeffs()) if w}, scale)

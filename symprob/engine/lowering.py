@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from symprob.calculus.cases import Guards, assumed, cases, where
 from symprob.calculus.decisions import NEG, NIL, NONNEG, NONPOS, Guard, decide, holds, settled, surely, wholeness
@@ -17,6 +17,7 @@ from symprob.engine.sources import DensityLaw, NamedLaw, RowsLaw, Source, TermsL
 from symprob.errors import UnsupportedError
 from symprob.model.variable import lineage
 
+T = TypeVar("T")
 Factor = list[Term]
 MAX_ROWS = 20_000
 SUPPORT_DEPTH = 3  # how many generations of supports are taken as known
@@ -116,7 +117,10 @@ class Lowering(Evaluator):
             for member in members:
                 self.supports[member] = [g for g in common_guards(factor) if g.mask != NIL and g.form.mask & mask]
             if isinstance(law, RowsLaw):
-                self.supports[source] = [Guard(source.symbol - law.values[0], NONNEG), Guard(source.symbol - law.values[-1], NONPOS)]
+                self.supports[source] = [
+                    Guard(source.symbol - law.values[0], NONNEG),
+                    Guard(source.symbol - law.values[-1], NONPOS),
+                ]
         return self.laws[law]
 
     def _terms_of_law(self, source: Source) -> Factor:
@@ -155,13 +159,15 @@ class Lowering(Evaluator):
                 for key, row in law.rows.items():
                     for more in where((value - wanted, NIL) for value, wanted in zip(values, key)):
                         for value, weight in row.items():
-                            for last, size in self._cases(lambda: self(weight) if isinstance(weight, Node) else as_form(weight)):
+                            for last, size in self._cases(
+                                lambda: self(weight) if isinstance(weight, Node) else as_form(weight)
+                            ):
                                 if size and (found := joined(guards, more, last, [Guard(x - value, NIL)])) is not None:
                                     yield Term(found, size / law.scale)
 
     @staticmethod
-    def _cases(question: Callable[[], object]) -> list[tuple[Guards, object]]:
-        def where_real() -> object:
+    def _cases(question: Callable[[], T]) -> list[tuple[Guards, T]]:
+        def where_real() -> T | None:
             try:
                 return question()
             except (NotReal, Singular):
@@ -170,8 +176,8 @@ class Lowering(Evaluator):
         return [(guards, answer) for guards, answer in cases(where_real) if answer is not None]
 
     def _terms(self, question: Callable[[], Term]) -> Factor:
-        found = [(joined(guards), term) for guards, term in self._cases(question) if term.body]  # type: ignore[attr-defined]
-        return [term._replace(guards=guards) for guards, term in found if guards is not None]  # type: ignore[attr-defined]
+        found = [(joined(guards), term) for guards, term in self._cases(question) if term.body]
+        return [term._replace(guards=guards) for guards, term in found if guards is not None]
 
     def factor_of(self, item: Node) -> Factor:
         with self.knowing(variables_of([item])):
@@ -208,7 +214,9 @@ class Lowering(Evaluator):
         for member in event.args:
             if event.op == "or":
                 found += multiply(earlier, self._observed(member))
-            earlier = multiply(earlier, self.factor_of(negation(member)) if event.op == "or" else self._observed(member))
+            earlier = multiply(
+                earlier, self.factor_of(negation(member)) if event.op == "or" else self._observed(member)
+            )
         return found if event.op == "or" else earlier
 
     def _point_mass(self, item: Node, at: Form) -> Factor:
@@ -235,7 +243,9 @@ class Lowering(Evaluator):
 
             def bracket() -> Term:
                 value = self(item)
-                return Term((), ONE if holds(value - step * n, NONNEG) and holds(value - step * (n + 1), NEG) else ZERO, n.bit)
+                return Term(
+                    (), ONE if holds(value - step * n, NONNEG) and holds(value - step * (n + 1), NEG) else ZERO, n.bit
+                )
 
             self.solving = True
             with self.knowing(variables_of([item])):

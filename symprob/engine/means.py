@@ -24,7 +24,7 @@ from symprob.engine.given import Given, independent_groups
 from symprob.engine.lowering import Lowering, supports_of
 from symprob.engine.measure import remembered, takes_shortcuts
 from symprob.engine.nodes import Node, combination, const, function, linear_parts, multiplied, rewritten, subnodes
-from symprob.engine.sampling import squares_in_totals, uniform_size
+from symprob.engine.sample_laws import squares_in_totals, uniform_size
 from symprob.engine.sources import NamedLaw, SampleInfo, Source, StatisticLaw, ancestry, formula_node
 from symprob.engine.tails import has_all_moments
 from symprob.errors import UndefinedError, UnsupportedError
@@ -62,7 +62,11 @@ def _mean(given: Given, item: Node) -> Form:
                 raise
             return mean(given, const(shift))
         record("linearity", node=item, parts=[(item.args[0], scale, inner)], shift=shift)
-        return shift + scale * inner if not is_infinite(inner) else infinity(decide(scale) * (1 if inner == PLUS_INFINITY else -1)) or shift
+        return (
+            shift + scale * inner
+            if not is_infinite(inner)
+            else infinity(decide(scale) * (1 if inner == PLUS_INFINITY else -1)) or shift
+        )
     if item.op not in ("rel", "and", "or") and takes_shortcuts():
         for rule in (_by_sample_moments, _by_linearity, _by_independence, _by_family_moments):
             with suppress(Inapplicable), attempt():
@@ -104,7 +108,9 @@ def _variance_of_total(given: Given, item: Node) -> Form:
         raise Inapplicable
     each = _finite(variance, given, law.argument)
     value = scale**2 * constant_value(law.sample.size) * each
-    record("variance of a total", node=item, sample=law.sample, summand=law.argument, scale=scale, each=each, value=value)
+    record(
+        "variance of a total", node=item, sample=law.sample, summand=law.argument, scale=scale, each=each, value=value
+    )
     return value
 
 
@@ -143,7 +149,9 @@ def _summands(given: Given, item: Node) -> list[Node]:
     """A sum as independent summands."""
     shift, weights = linear_parts(item)
     groups = _independent_parts(given, list(weights))
-    return [combination(((part, weights[part]) for part in group), ZERO if i else shift) for i, group in enumerate(groups)]
+    return [
+        combination(((part, weights[part]) for part in group), ZERO if i else shift) for i, group in enumerate(groups)
+    ]
 
 
 def _by_independence(given: Given, item: Node) -> Form:
@@ -184,16 +192,22 @@ def _by_family_moments(given: Given, item: Node) -> Form:
     """A polynomial in one named count, from its factorial moments. A derivation works the sum out instead."""
     source, *others = item.variables
     law = source.law
-    if others or not isinstance(law, NamedLaw) or law.family.factorial_moment is None or not _is_polynomial(item, {source}):
+    if (
+        others
+        or not isinstance(law, NamedLaw)
+        or law.family.factorial_moment is None
+        or not _is_polynomial(item, {source})
+    ):
         raise Inapplicable
     if any(parent not in given.frozen for parent in source.parents) or source in given.frozen or given.related([item]):
         raise Inapplicable
-    if ws.steps is not None and len(law.inputs) < 3 and len(ancestry(ws.cache("subjects").get(True, []))) == 1:
+    if ws.steps is not None and len(law.inputs) < 3 and len(ancestry(ws.subjects)) == 1:
         raise Inapplicable
     given.check_possible()
     lowering = Lowering(given.frozen)
     weights, parameters = as_polynomial(lowering(item), source.symbol) or {}, [lowering(p) for p in law.inputs]
-    source.give_back() if not source.pinned and ws.steps is None else None
+    if not source.pinned and ws.steps is None:
+        source.give_back()
     if max(weights, default=0) > 4 * MAX_POWER:
         raise Inapplicable
     falling = [law.family.factorial_moment(r, *parameters) for r in range(max(weights, default=0) + 1)]
@@ -222,7 +236,14 @@ def _by_sample_moments(given: Given, item: Node) -> Form:
     def own(nodes: list[Node]) -> set[Source]:
         return {s for s in ancestry(nodes) if s in sample.members_made or getattr(s.law, "sample", None) is sample}
 
-    (item,) = rewritten([item], lambda part: squares_in_totals(part.data) if part.op == "var" and part.data in own([part]) and getattr(part.data.law, "kind", "") == "squares" else None)
+    (item,) = rewritten(
+        [item],
+        lambda part: (
+            squares_in_totals(part.data)
+            if part.op == "var" and part.data in own([part]) and getattr(part.data.law, "kind", "") == "squares"
+            else None
+        ),
+    )
     statistics = sorted(own([item]), key=lambda source: source.serial)
     others = item.variables - set(statistics)
     kinds = {getattr(source.law, "kind", None) for source in statistics}
@@ -236,7 +257,13 @@ def _by_sample_moments(given: Given, item: Node) -> Form:
         rule = _moments_of_totals if kinds == {"total"} else _moments_of_distinct
 
         def conditional_mean() -> Form:
-            return rule(inner, sample, statistics, _monomials(lowering(item), [s.pin() for s in statistics]), lowering(sample.size))
+            return rule(
+                inner,
+                sample,
+                statistics,
+                _monomials(lowering(item), [s.pin() for s in statistics]),
+                lowering(sample.size),
+            )
     else:
         conditional_mean = _exponential_of_total(inner, item, statistics, lowering)
     with supports_of(held):
@@ -258,7 +285,11 @@ def _exponential_of_total(inner: Given, item: Node, statistics: list[Source], lo
     def conditional_mean() -> Form:
         one, n = mean(inner, raised(source.law.argument * parts[source.node])), lowering(source.law.sample.size)
         if is_infinite(one):
-            return (one if decide(n) else ONE) * constant_value(raised(const(shift))) if item.op == "fn" else _finite_mean(inner, raised(source.law.argument * parts[source.node]))
+            return (
+                (one if decide(n) else ONE) * constant_value(raised(const(shift)))
+                if item.op == "fn"
+                else _finite_mean(inner, raised(source.law.argument * parts[source.node]))
+            )
         return power(one, n) * constant_value(raised(const(shift)))
 
     return conditional_mean
@@ -271,7 +302,9 @@ def _monomials(form: Form, symbols: list[Symbol]) -> dict[Powers, Form]:
     return found
 
 
-def _moments_of_totals(inner: Given, sample: SampleInfo, totals: list[Source], weights: dict[Powers, Form], n: Form) -> Form:
+def _moments_of_totals(
+    inner: Given, sample: SampleInfo, totals: list[Source], weights: dict[Powers, Form], n: Form
+) -> Form:
     """The joint moment generating function of the totals is M**n, which is the sum of C(n, j)*(M - 1)**j."""
     needed: set[Powers] = set()
     waiting = list(weights)
@@ -284,7 +317,8 @@ def _moments_of_totals(inner: Given, sample: SampleInfo, totals: list[Source], w
         return product(1 / factorial(k) for k in powers)
 
     step = {
-        powers: _finite_mean(inner, multiplied(s.law.argument**k for s, k in zip(totals, powers))) * over_factorials(powers)
+        powers: _finite_mean(inner, multiplied(s.law.argument**k for s, k in zip(totals, powers)))
+        * over_factorials(powers)
         for powers in sorted(needed)
         if any(powers)
     }
@@ -301,7 +335,9 @@ def _moments_of_totals(inner: Given, sample: SampleInfo, totals: list[Source], w
     return result
 
 
-def _moments_of_distinct(inner: Given, sample: SampleInfo, _: list[Source], weights: dict[Powers, Form], n: Form) -> Form:
+def _moments_of_distinct(
+    inner: Given, sample: SampleInfo, _: list[Source], weights: dict[Powers, Form], n: Form
+) -> Form:
     """From the factorial moments of the number of values that are never seen."""
     degree, size = max(powers[0] for powers in weights), uniform_size(sample)
     if size is not None:
@@ -312,7 +348,10 @@ def _moments_of_distinct(inner: Given, sample: SampleInfo, _: list[Source], weig
         if table is None or comb(len(table.weights), degree) > 5000:
             raise Inapplicable
         chances, size = [as_form(w) / table.scale for w in table.weights.values()], as_form(len(table.weights))
-        falling = [factorial(r) * total(power(1 - total(some), n) for some in combinations(chances, r)) for r in range(degree + 1)]
+        falling = [
+            factorial(r) * total(power(1 - total(some), n) for some in combinations(chances, r))
+            for r in range(degree + 1)
+        ]
     missing: dict[int, Form] = {}
     for (k,), c in weights.items():
         for i in range(k + 1):

@@ -104,14 +104,20 @@ def _collapsed(request: Request, thorough: bool) -> Request:
             return _eliminate(Request(targets=(target,)), allow_open=False)
 
     def compute() -> list[Node]:
-        return Collapser(request.roots, request.frozen, law_of, thorough).collapsed() if takes_shortcuts() else request.roots
+        return (
+            Collapser(request.roots, request.frozen, law_of, thorough).collapsed()
+            if takes_shortcuts()
+            else request.roots
+        )
 
     return request.with_roots(remembered(("collapsed", *request.roots, request.frozen, thorough), compute))
 
 
 def _by_any_route(request: Request) -> Factor:
     if not any(target.at.mask for target in request.targets) or not _is_one_family(request):
-        table = table_of([target.node for target in request.targets], [request.weight, *request.conditions], request.frozen)
+        table = table_of(
+            [target.node for target in request.targets], [request.weight, *request.conditions], request.frozen
+        )
         if table is not None:
             return _as_terms(table, request.targets)
     tried: list[Request] = []
@@ -121,8 +127,10 @@ def _by_any_route(request: Request) -> Factor:
                 tried.append(version)
                 return _eliminate(version, allow_open=False)
     sources = ancestry(request.roots, request.frozen)
-    if not request.frozen and all(support_size(source) is not None for source in sources):
-        return _as_terms(_tabulated([t.node for t in request.targets], [request.weight, *request.conditions]), request.targets)
+    if not request.frozen and all(support_size(source) for source in sources):
+        return _as_terms(
+            _tabulated([t.node for t in request.targets], [request.weight, *request.conditions]), request.targets
+        )
     failure: NoClosedForm = NoClosedForm()
     for thorough in (True, False, None) if len(sources) > 2 else (False, None, True):
         try:
@@ -137,26 +145,32 @@ def _by_any_route(request: Request) -> Factor:
 
 def _is_one_family(request: Request) -> bool:
     """Whether the target is a named variable, whose law is best given by its formula."""
-    if len(sources := ancestry(request.roots)) > 1 and all(isinstance(s.law, NamedLaw) and not s.parents for s in sources) and len(request.targets) == 1 and not request.conditions:
-        with attempt(), setting(steps=None):
-            request = _collapsed(request, False) if ws.steps is None else request
+    if (
+        len(sources := ancestry(request.roots)) > 1
+        and all(isinstance(s.law, NamedLaw) and not s.parents for s in sources)
+        and len(request.targets) == 1
+        and not request.conditions
+    ):
+        request = _collapsed(request, False)
         sources = ancestry(request.roots)
     plain = all(t.node.op == "var" or (t.node.op == "affine" and t.node.args[0].op == "var") for t in request.targets)
-    return plain and len(sources) == 1 and isinstance(sources[0].law, NamedLaw) and (support_size(sources[0]) or 0) > 2
+    return plain and len(sources) == 1 and isinstance(sources[0].law, NamedLaw) and support_size(sources[0]) > 2
 
 
-def table_of(targets: Sequence[Node], factors: Sequence[Node], frozen: frozenset[Source] = frozenset(), insist: bool = False) -> Table | None:
+def table_of(
+    targets: Sequence[Node], factors: Sequence[Node], frozen: frozenset[Source] = frozenset(), insist: bool = False
+) -> Table | None:
     """The joint table of the targets, if the model is finite and a table is the better way."""
     roots = [*targets, *factors]
     sources = ancestry(roots)
     sizes = [support_size(source) for source in sources]
-    if None in sizes or frozen.intersection(sources):
+    if 0 in sizes or frozen.intersection(sources):
         return None
     if not insist:
         if not takes_shortcuts():
             return None
-        named = all(isinstance(s.law, NamedLaw) and size > MANY_VALUES for s, size in zip(sources, sizes))  # type: ignore[operator]
-        if sources and ((named and (len(sources) == 1 or prod(sizes) > 30_000)) or _compares_with_symbols(roots)):  # type: ignore[arg-type]
+        named = all(isinstance(s.law, NamedLaw) and size > MANY_VALUES for s, size in zip(sources, sizes))
+        if sources and ((named and (len(sources) == 1 or prod(sizes) > 30_000)) or _compares_with_symbols(roots)):
             return None
 
     def compute() -> Table:
@@ -167,7 +181,9 @@ def table_of(targets: Sequence[Node], factors: Sequence[Node], frozen: frozenset
 
 
 def _tabulated(targets: Sequence[Node], factors: Sequence[Node]) -> Table:
-    factors = [part for factor in factors for part in (factor.args if factor.op == "and" else [factor]) if part is not TRUE]
+    factors = [
+        part for factor in factors for part in (factor.args if factor.op == "and" else [factor]) if part is not TRUE
+    ]
     table = network_table(targets, factors) or tabulate(targets, factors)
     record("table", targets=list(targets), factors=factors, table=table)
     return table
@@ -195,7 +211,9 @@ def _eliminate(request: Request, allow_open: bool) -> Factor:
     sources = ancestry(request.roots, request.frozen)
     safe = has_all_moments(request.weight)
     exact = any(map(observes_density, request.conditions))
-    ws.cache("known finite")[True] = safe and not exact and all(getattr(s.law, "has_mass_one", True) for s in sources)
+    ws.known_finite = safe and not exact and all(getattr(s.law, "has_mass_one", True) for s in sources)
+    if not safe and any(getattr(source.law, "signed", False) for source in sources):
+        raise NoClosedForm
     if safe or (len(sources) == 1 and not any(item.op == "floor" for item in subnodes([request.weight]))):
         return _lowered_and_solved(request, allow_open, exact, None)
     # The mean may not exist, and then the order of integration could hide that. So each term keeps one sign.
@@ -225,5 +243,3 @@ def _lowered_and_solved(request: Request, allow_open: bool, exact: bool, termwis
         terms = Planner(allow_open).solve(factors, exact)
     record("measured", request=request, terms=terms)
     return terms
-
-

@@ -11,13 +11,13 @@ from flint import fmpq
 
 from symprob.calculus.decisions import NIL, NONZERO, settled
 from symprob.calculus.elementary import power
-from symprob.calculus.form import ONE
 from symprob.calculus.workspace import check_deadline, ws
 from symprob.engine.description import describe, short
 from symprob.engine.finite import support_size, tabulate
 from symprob.engine.given import Given
 from symprob.engine.lowering import Lowering
 from symprob.engine.nodes import (
+    FALSE,
     TRUE,
     Node,
     conjuncts,
@@ -30,6 +30,7 @@ from symprob.engine.nodes import (
     variables_of,
 )
 from symprob.engine.sources import (
+    CodedTable,
     DensityLaw,
     RowsLaw,
     SampleInfo,
@@ -42,7 +43,6 @@ from symprob.engine.sources import (
     named_node,
     plain,
     statistic,
-    table_node,
 )
 from symprob.engine.translation import Expressions
 from symprob.errors import ModelError
@@ -85,6 +85,7 @@ class Model(Expressions):
         super().__init__()
         self.nodes: dict[RandomVariable, Node] = {}
         self.names: dict[str, RandomVariable] = {}
+        self.tables: dict[int, CodedTable] = {}  # by the identity of the rows, which variables may share
         self.blocks: dict[Any, list[Node]] = {}
         self.samples: dict[Any, SampleInfo] = {}
         self.normalisers: dict[Any, Node] = {}
@@ -120,11 +121,17 @@ class Model(Expressions):
 
     def _claim_name(self, variable: RandomVariable) -> None:
         if variable.named_by_user and self.names.setdefault(variable.name, variable).identity != variable.identity:
-            raise ModelError(f"two different variables are named {variable.name}. Give each its own name, or use iid() for copies.")
+            raise ModelError(
+                f"two different variables are named {variable.name}. Give each its own name, or use iid() for copies."
+            )
 
     def _require(self, value: Node, domain: Domain, what: str, jumps: bool = False) -> None:
         if domain.low is not None and domain.low == domain.high and value.op == "const":
-            self.validator.assume(value.data - domain.low, NIL, lambda: f"{what} is {short(describe(value))}, but it must be {domain.text}.")
+            self.validator.assume(
+                value.data - domain.low,
+                NIL,
+                lambda: f"{what} is {short(describe(value))}, but it must be {domain.text}.",
+            )
         else:
             self.validator.require(value, domain, what, jumps)
 
@@ -138,20 +145,16 @@ class Model(Expressions):
             parameters.append(const(power(settled(value.data), exponent)) if value.op == "const" else value**exponent)
         by_name = dict(zip(family.parameters, parameters))
         for first, second, mask in family.ordered:
-            domain = (NOT_NEGATIVE if mask & NIL else POSITIVE)
+            domain = NOT_NEGATIVE if mask & NIL else POSITIVE
             self._require(by_name[second] - by_name[first], domain, f"the {second} of {name} less its {first}")
-        if not family.discrete and all(p.op == "const" for p in parameters[1:]):
-            for gap, point in family.points(*(p.data if p.op == "const" else ONE for p in parameters)):
-                if not settled(gap) and family is not None and (parameters[0].op == "const" or family.centre):
-                    return parameters[0] if family.centre else const(point)
+        if family.centre and any(by_name[spread] is FALSE for spread in family.scales):
+            return by_name[family.centre]
         return named_node(name, family, parameters)
 
-    def _weight(self, p: sympy.Expr, what: str, checked: bool) -> Weight:
-        if p.is_Rational:
-            return fmpq(p.p, p.q)
+    def _weight(self, p: sympy.Expr, outcome: sympy.Expr, name: str, checked: bool) -> Weight:
         value = self._lazily(p)
         if not checked:
-            self._require(value, PROBABILITY, what)
+            self._require(value, PROBABILITY, f"the probability that {name} is {outcome}")
         return plain(settled(value.data)) if value.op == "const" else value
 
     def _plain_outcome(self, value: sympy.Expr) -> Value:
@@ -162,29 +165,41 @@ class Model(Expressions):
             raise ModelError(f"a value in a table must be a plain number or formula, but one is {short(value)}.")
         return plain(found.data)
 
-    def _table(self, name: str, law: Table) -> Node:
+    def _rows(self, name: str, law: Table) -> dict[tuple[Value, ...], dict[Value, Weight]]:
         rows = {}
         for key, row in law.rows.items():
             if not law.complete and not all(p.is_Rational for p in row.values()):
-                self._require(self.value(sympy.Add(*row.values())) - 1, _ZERO, f"the total probability in the table of {name}, less 1,")
+                excess = self.value(sympy.Add(*row.values())) - 1
+                self._require(excess, _ZERO, f"the total probability in the table of {name}, less 1,")
             weights: dict[Value, Weight] = {}
             for value, p in row.items():
-                outcome, weight = self._plain_outcome(value), self._weight(p, f"the probability that {name} is {value}" if not p.is_Rational else "", law.complete)
+                outcome = self._plain_outcome(value)
+                weight = fmpq(p.p, p.q) if p.is_Rational else self._weight(p, value, name, law.complete)
                 weights[outcome] = weights[outcome] + weight if outcome in weights else weight
             rows[tuple(map(self._plain_outcome, key))] = weights
-        given = [self.variable(parent) for parent in law.given]
+        return rows
+
+    def _table(self, name: str, law: Table) -> Node:
+        if id(law.rows) not in self.tables:
+            self.tables[id(law.rows)] = CodedTable(self._rows(name, law))
+        table, given = self.tables[id(law.rows)], [self.variable(parent) for parent in law.given]
+        rows = table.rows
         if given and not law.complete and not _covers(rows, given):
             listed = some(every(relation(item - value, NIL) for item, value in zip(given, key)) for key in rows)
             parents = ", ".join(parent.name for parent in law.given)
-            self.validator.forbid(negation(listed), Given(), lambda: f"the table of {name} has no row for some values of {parents} that can happen. Add those rows.")
-        return table_node(name, given, rows)
+            self.validator.forbid(
+                negation(listed),
+                Given(),
+                lambda: f"the table of {name} has no row for some values of {parents} that can happen. Add those rows.",
+            )
+        return table.node(name, given)
 
     def _component(self, name: str, law: Component) -> Node:
         block = law.block
         if isinstance(block, Urn):
             return self._draw(name, block)
         if block.identity not in self.blocks:
-            self.blocks[block.identity] = self._density(block) if isinstance(block, Density) else self._gaussian(block)  # type: ignore[arg-type]
+            self.blocks[block.identity] = self._gaussian(block) if isinstance(block, Gaussian) else self._density(block)
         return self.blocks[block.identity][law.index]
 
     def _draw(self, name: str, block: Urn) -> Node:
@@ -193,7 +208,9 @@ class Model(Expressions):
         counts = {self._plain_outcome(value): count for value, count in block.counts.items() if count}
         codes, decode = encoding(counts)
         rows = UrnRows({codes[value]: count for value, count in counts.items()}, len(urn.draws))
-        law = RowsLaw(tuple(draw.node for draw in urn.draws), rows, tuple(sorted(codes.values())), urn.size - len(urn.draws))
+        law = RowsLaw(
+            tuple(draw.node for draw in urn.draws), rows, tuple(sorted(codes.values())), urn.size - len(urn.draws)
+        )
         urn.draws.append(source := Source(name, True, law))
         return decode(source.node)
 
@@ -221,13 +238,22 @@ class Model(Expressions):
             self._require(cov[i][i], NOT_NEGATIVE, f"in {what}, the variance of {name}", jumps=True)
         for i, name in enumerate(block.names):
             variance, later = cov[i][i], range(i + 1, len(means))
-            self._require(variance, NOT_NEGATIVE, f"{what} must be positive semidefinite; the variance of {name} given the others", jumps=True)
+            self._require(
+                variance,
+                NOT_NEGATIVE,
+                f"{what} must be positive semidefinite; the variance of {name} given the others",
+                jumps=True,
+            )
             if variance.op == "const" and not settled(variance.data):
                 for j in later:
-                    self._require(cov[j][i], _ZERO, f"{what} must be positive semidefinite; one covariance with a fixed quantity")
+                    self._require(
+                        cov[j][i], _ZERO, f"{what} must be positive semidefinite; one covariance with a fixed quantity"
+                    )
                 found.append(means[i])
                 continue
-            spread = const(power(settled(variance.data), fmpq(1, 2))) if variance.op == "const" else variance ** fmpq(1, 2)
+            spread = (
+                const(power(settled(variance.data), fmpq(1, 2))) if variance.op == "const" else variance ** fmpq(1, 2)
+            )
             found.append(named_node(name, NORMAL, (means[i], spread)))
             for j in later:
                 means[j] += (found[i] - means[i]) * cov[j][i] / variance
@@ -240,7 +266,9 @@ class Model(Expressions):
             self._require(size, COUNT, f"the size of the sample of {sample.name}")
             shared = frozenset(variables_of(map(self.variable, sample.shared)))
             typical = self.outcome(sample.typical)
-            self.samples[sample.identity] = SampleInfo(sample.name, size, typical, shared, lambda i: self.variable(sample.member(i)))
+            self.samples[sample.identity] = SampleInfo(
+                sample.name, size, typical, shared, lambda i: self.variable(sample.member(i))
+            )
             if not isinstance(sample.typical, RandomVariable):
                 self.validator.require_real([typical], Given())
         return self.samples[sample.identity]
@@ -282,7 +310,12 @@ def _covers(rows: Mapping[tuple[Value, ...], object], given: list[Node]) -> bool
         law = item.data.law if item.op == "var" else None
         if isinstance(law, RowsLaw):
             domains.append(law.values)
-        elif law is not None and not item.data.parents and support_size(item.data) is not None and support_size(item.data) <= len(rows):  # type: ignore[operator]
+        elif (
+            law is not None
+            and not item.data.parents
+            and support_size(item.data)
+            and support_size(item.data) <= len(rows)
+        ):
             domains.append(tuple(key[0] for key in tabulate([item], []).weights))
         else:
             return False

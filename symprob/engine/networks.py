@@ -24,7 +24,10 @@ def network_table(targets: Sequence[Node], factors: list[Node]) -> Table | None:
     sources, kept = ancestry([*targets, *factors]), variables_of(targets)
     if len(sources) < MIN_SOURCES or not any(len(source.parents) > 1 for source in sources) and _is_chain(sources):
         return None
-    if any(prod(support_size(s) or 1 for s in group) > MAX_KEPT for group in (kept, *(f.variables for f in factors), *(s.parents for s in sources))):
+    if any(
+        prod(support_size(s) for s in group) > MAX_KEPT
+        for group in (kept, *(f.variables for f in factors), *(s.parents for s in sources))
+    ):
         return None
     network = Network()
     if not all(map(network.add_source, sources)) or not all(map(network.add_factor, factors)):
@@ -116,7 +119,15 @@ class Network:
         return result
 
     def _order(self, kept: list[Source]) -> list[Source]:
-        """Least fill-in first. A model that is too entangled is refused here, before any array is made."""
+        """A model that is too entangled is refused here, before any array is made."""
+        order, largest = self._greedy_order(kept, sweep=False)
+        if largest > MAX_KEPT:
+            order, largest = min((order, largest), self._greedy_order(kept, sweep=True), key=lambda found: found[1])
+        check_size(largest, MAX_ENTRIES, "entries in one table, as its variables are so entangled")
+        return order
+
+    def _greedy_order(self, kept: list[Source], sweep: bool) -> tuple[list[Source], int]:
+        """Least fill-in first, or a sweep from the roots, which suits a grid; and the size of the largest array."""
         sizes = {source: len(values) for source, values in self.domains.items()}
         neighbours: dict[Source, set[Source]] = {source: set() for source, size in sizes.items() if size > 1}
         for axes, _ in self.entries:
@@ -126,17 +137,22 @@ class Network:
 
         def cost(source: Source) -> tuple[int, int, int]:
             around = neighbours[source]
-            return sum(len(around - neighbours[other]) - 1 for other in around), prod(sizes[s] for s in around), source.serial
+            return (
+                source.depth if sweep else sum(len(around - neighbours[other]) - 1 for other in around),
+                prod(sizes[s] for s in around),
+                source.serial,
+            )
 
         costs = {source: cost(source) for source in neighbours if source not in kept}
         waiting, order = [(c, source) for source, c in costs.items()], []
+        largest = 0
         heapq.heapify(waiting)
-        while waiting:
+        while waiting and largest <= MAX_ENTRIES:
             check_deadline()
             listed, source = heapq.heappop(waiting)
             if costs.get(source) != listed:
                 continue
-            check_size(listed[1] * sizes[source], MAX_ENTRIES, "entries in one table, as its variables are so entangled")
+            largest = max(largest, listed[1] * sizes[source])
             order.append(source)
             del costs[source]
             around = neighbours.pop(source)
@@ -146,4 +162,4 @@ class Network:
                 if other in costs and (new := cost(other)) != costs[other]:
                     costs[other] = new
                     heapq.heappush(waiting, (new, other))
-        return order
+        return order, largest

@@ -91,7 +91,7 @@ def linear_parts(item: Node) -> tuple[Form, dict[Node, Form]]:
     """The constant and the coefficients of the node as a linear combination."""
     if item.op == "const":
         return item.data, {}
-    shift, scale, core = (*item.data, item.args[0]) if item.op == "affine" else (ZERO, ONE, item)
+    (shift, scale), core = (item.data, item.args[0]) if item.op == "affine" else ((ZERO, ONE), item)
     return shift, {part: c * scale for part, c in zip(core.args, core.data)} if core.op == "add" else {core: scale}
 
 
@@ -129,7 +129,8 @@ def _content(coefficients: list[Form]) -> Form:
 
 
 def multiplied(parts: Iterable[Node]) -> Node:
-    scale, counts = ONE, {}  # type: ignore[var-annotated]
+    scale = ONE
+    counts: dict[Node, int] = {}
     for part in parts:
         if part.op == "const":
             scale *= part.data

@@ -1,15 +1,12 @@
 """The laws of order statistics by formula, which allows a symbolic or random sample size."""
 
-from functools import cmp_to_key
-
 from symprob.calculus.cases import cases
 from symprob.calculus.decisions import NIL, NONPOS, POS, decide, holds, settled
 from symprob.calculus.elementary import power
 from symprob.calculus.form import ONE, ZERO, Form, Symbol, total
 from symprob.calculus.functions import choose
-from symprob.calculus.intervals import value_of
-from symprob.calculus.regions import EPSILON, Term
-from symprob.calculus.structure import by_power_of
+from symprob.calculus.intervals import in_ascending_order, value_of
+from symprob.calculus.regions import EPSILON, Term, by_width
 from symprob.calculus.transform import NoClosedForm, substitute
 from symprob.calculus.workspace import record, setting
 from symprob.engine.collapsing import disjoint_cells
@@ -22,14 +19,16 @@ MAX_TAIL_TERMS = 200
 
 
 def order_statistics(sample: SampleInfo, statistics: list[Source]) -> dict[Source, Node]:
-    """Variables with the joint law of these order statistics. NoClosedForm if the members' law has atoms and a density."""
+    """Variables with the joint law of these order statistics. NoClosedForm if the members' law is mixed."""
     frozen = sample.shared | sample.size.variables
     ranks = {source: source.law.argument for source in statistics}
     if len(statistics) > 1:  # their order must be one and the same for every random size
         if sample.size.variables and set(ranks.values()) != {const(1), sample.size}:
             raise NoClosedForm
         if not sample.size.variables:
-            statistics = sorted(statistics, key=cmp_to_key(lambda a, b: decide(ranks[a].data - ranks[b].data)))
+            statistics = sorted(
+                statistics, key=lambda s: in_ascending_order([r.data for r in ranks.values()]).index(ranks[s].data)
+            )
         else:
             statistics = sorted(statistics, key=lambda source: ranks[source] is sample.size)
     discrete = is_whole(sample.typical)
@@ -51,14 +50,22 @@ def order_statistics(sample: SampleInfo, statistics: list[Source]) -> dict[Sourc
     law = TermsLaw(members, terms, tuple(frozen), sample.typical)
     for member in members:
         member.define(law)
-    record("order statistics", sample=sample, sources=members, ranks=[ranks[s] for s in statistics], cdf=cdf, density=density, terms=terms)
+    record(
+        "order statistics",
+        sample=sample,
+        sources=members,
+        ranks=[ranks[s] for s in statistics],
+        cdf=cdf,
+        density=density,
+        terms=terms,
+    )
     return {source: member.node for source, member in zip(statistics, members)}
 
 
 def _density(sample: SampleInfo, member: Source, frozen: frozenset[Source]) -> Factor:
     with setting(generic=member.symbol.bit):
         terms = measure(Request(targets=(Target(sample.typical, member.symbol, True),), frozen=frozen))
-        if any(set(by_power_of(term.body, EPSILON.atom)) != {1} for term in terms):  # type: ignore[arg-type]
+        if any(set(by_width(term.body)) != {1} for term in terms):
             raise NoClosedForm
         return disjoint_cells([term._replace(body=term.body / EPSILON) for term in terms], member)
 
@@ -99,12 +106,20 @@ def _mass(cdf: Factor, xs: list[Symbol], n: Form, ranks: list[Form]) -> Form:
     if (side := decide(xs[1] - xs[0])) <= 0:  # the least and the greatest
         return ZERO if side else power(upto - before, n)
     inner_low, inner_high = _at(cdf, xs[0], xs[0]), _at(cdf, xs[0], xs[1] - 1)
-    return power(upto - before, n) - power(upto - inner_low, n) - power(inner_high - before, n) + power(inner_high - inner_low, n)
+    return (
+        power(upto - before, n)
+        - power(upto - inner_low, n)
+        - power(inner_high - before, n)
+        + power(inner_high - inner_low, n)
+    )
 
 
 def _rank_cdf(level: Form, n: Form, rank: Form) -> Form:
     """The chance that at least `rank` of n members are at or below a point."""
-    for count, hit, miss, complement in (((n - rank + 1).integer, 1 - level, level, False), (rank.integer, level, 1 - level, True)):
+    for count, hit, miss, complement in (
+        ((n - rank + 1).integer, 1 - level, level, False),
+        (rank.integer, level, 1 - level, True),
+    ):
         if count is not None and count <= MAX_TAIL_TERMS:
             tail = total(choose(n, ONE * j) * hit**j * power(miss, n - j) for j in range(count))
             return 1 - tail if complement else tail

@@ -3,8 +3,9 @@
 from symprob.calculus.cases import assumed, cases, in_order, where
 from symprob.calculus.decisions import NIL, WHOLE, holds, settled
 from symprob.calculus.elementary import NotReal
+from symprob.calculus.elimination import eliminate
 from symprob.calculus.form import ONE, E, Singular, Symbol, symbols_in
-from symprob.calculus.regions import Term, Unsolved, eliminate, joined, merged, multiply, resolve_delta
+from symprob.calculus.regions import Term, Unsolved, joined, merged, multiply, resolve_delta
 from symprob.calculus.structure import coefficients, depth
 from symprob.calculus.transform import NoClosedForm, derivative
 from symprob.calculus.workspace import attempt, check_size, record, setting, ws
@@ -83,7 +84,10 @@ class Planner:
                     wanted |= x.bit
             bucket, others = _bucket(others, wanted)
             # A target's own point mass goes last, so that an atom of it is seen as one.
-            terms = [t._replace(deltas=tuple(sorted(t.deltas, key=lambda d: bool(d.mask & ws.generic & ~continuous)))) for t in _product([factor, *bucket])]
+            terms = [
+                t._replace(deltas=tuple(sorted(t.deltas, key=lambda d: bool(d.mask & ws.generic & ~continuous))))
+                for t in _product([factor, *bucket])
+            ]
             with setting(facts=_known_from(others, _mask(terms))):
                 factor = [t for term in terms for t in self._resolved(term, continuous, wanted, choice)]
             factors = [factor, *others]
@@ -108,14 +112,22 @@ class Planner:
         if (x := self._pivot(term, continuous, choice)) is None:
             if delta.mask & ws.generic & ~continuous:
                 return [rest]  # an atom of the target: it shows as a term that lacks its factor of epsilon
-            return [rest._replace(guards=g) for more in where([(delta, NIL)]) if (g := joined(term.guards, more)) is not None]
+            return [
+                rest._replace(guards=g)
+                for more in where([(delta, NIL)])
+                if (g := joined(term.guards, more)) is not None
+            ]
         if not x.bit & ready:
             return [term]
         with setting(solving=continuous):  # an equation on a continuous variable must not be put into a point mass
             if (facts := assumed(ws.facts, in_order(term.guards))) is None:
                 return []
         with setting(facts=facts):
-            slopes = [base for base, e in derivative(delta, x).factored()[1] if not base.has(x) and base is not E and isinstance(e, int) and e > 0]
+            slopes = [
+                base
+                for base, e in derivative(delta, x).factored()[1]
+                if not base.has(x) and base is not E and isinstance(e, int) and e > 0
+            ]
             found = cases(lambda: (any(holds(slope, NIL) for slope in slopes), settled(delta)))
         parts = []
         for more, (flat, here) in found:
@@ -155,7 +167,9 @@ class Planner:
         with setting(facts=_known_from(others, _mask(terms))):
             record("eliminating", x=x, terms=terms)
             try:
-                result = merged(t for term in terms for t in (eliminate(term, x, allow_open) if term.variables & x.bit else [term]))
+                result = merged(
+                    t for term in terms for t in (eliminate(term, x, allow_open) if term.variables & x.bit else [term])
+                )
             except (Singular, NotReal):
                 raise NoClosedForm from None
             record("eliminated", x=x, result=result)
@@ -188,12 +202,12 @@ def _cost(x: Symbol, factors: list[Factor], owned: int) -> tuple[int, ...]:
     bent = sum(1 for g in guards if g.mask >= WHOLE or not (line := coefficients(g.form, x, 1)) or line[1].mask)
     stage = 1
     if x.is_integer:
-        if any(all(any(g.mask == NIL and g.form.has(x) for g in term.guards) for term in factor) for factor in bucket) or _is_small(x, guards):
+        if any(
+            all(any(g.mask == NIL and g.form.has(x) for g in term.guards) for term in factor) for factor in bucket
+        ) or _is_small(x, guards):
             stage = 0
         elif any(guard.form.mask & owned & ~ws.integers for guard in guards):
             stage = 2
-    elif any(guard.form.mask & ws.integers & owned and not coefficients(guard.form, x, 1) for guard in guards):
-        stage = 1
     return stage, neighbours.bit_count(), bent, -_age(x)
 
 

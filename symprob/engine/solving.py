@@ -60,6 +60,7 @@ class Query:
     labels: bool = False  # whether the subjects may take labels
     spell: Callable[[Any], Any] = write
     name: str = ""
+    solved_for: sympy.Expr | None = None  # a symbol among the subjects that conditions should be solved for
     edges: bool = True  # whether the answer must also hold at the closed ends of the parameters' domains
 
 
@@ -109,21 +110,39 @@ def solve(query: Query, given: Any = None, assuming: Any = None, timeout: float 
     except MemoryError:
         raise LimitError("the query ran out of memory. Try a smaller model.") from None
     except Exception as error:
-        raise UnsupportedError(f"cannot finish this query: a step failed with {type(error).__name__}: {short(error)}") from error
+        raise UnsupportedError(
+            f"cannot finish this query: a step failed with {type(error).__name__}: {short(error)}"
+        ) from error
 
 
 class _Run:
-    def __init__(self, query: Query, events: list[Boolean], variables: list[sympy.Expr], assumptions: list[Boolean], timeout: float | None) -> None:
-        self.query, self.events, self.variables, self.assumptions, self.timeout = query, events, variables, assumptions, timeout
+    def __init__(
+        self,
+        query: Query,
+        events: list[Boolean],
+        variables: list[sympy.Expr],
+        assumptions: list[Boolean],
+        timeout: float | None,
+    ) -> None:
+        self.query, self.events, self.variables, self.assumptions, self.timeout = (
+            query,
+            events,
+            variables,
+            assumptions,
+            timeout,
+        )
         self.start = monotonic()
 
     def with_edges(self, equations: list[Boolean], passed: set[Boolean] | None) -> Any:
         """The answer inside the parameters' domains, with a piece for each edge at which that formula fails."""
         listener = None if equations else _listener.get()
-        result, edges = calculate(lambda: self._answer(equations, listener), self.timeout, listener is not None, self.start)
+        result, edges = calculate(
+            lambda: self._answer(equations, listener), self.timeout, listener is not None, self.start
+        )
         if not isinstance(result, sympy.Expr) or len(equations) >= MAX_EDGE_DEPTH:
             return result
-        passed, special = set(passed or ()), {}
+        passed = set(passed or ())
+        special: dict[sympy.Expr, list[Boolean]] = {}
         for edge in (edge for edge in edges if edge not in passed):
             with suppress(UndefinedError, ModelError):
                 value = self.with_edges([*equations, edge], passed)
@@ -132,8 +151,10 @@ class _Run:
             passed.add(edge)
         if not special:
             return result
-        general = result.args if isinstance(result, sympy.Piecewise) else [(result, True)]
-        return sympy.Piecewise(*((value, sympy.Or(*where)) for value, where in special.items()), *general, evaluate=False)
+        pairs = [pair for value, where in special.items() for pair in _pairs(value, sympy.Or(*where))]
+        return sympy.Piecewise(
+            *pairs, *(result.args if isinstance(result, sympy.Piecewise) else [(result, True)]), evaluate=False
+        )
 
     def _answer(self, equations: list[Boolean], listener: Callable[[Solved], None] | None) -> tuple[Any, list[Boolean]]:
         ws.facts, query, model = Facts(), self.query, Model()
@@ -146,21 +167,28 @@ class _Run:
             for variable in self.variables:
                 item = model.outcome(variable)
                 labelled = isinstance(variable, RandomVariable) and bool(variable.law.labels)
-                held[symbol := sympy.Dummy(str(variable), real=True, integer=(is_whole(item) and not labelled) or None)] = variable
+                held[
+                    symbol := sympy.Dummy(str(variable), real=True, integer=(is_whole(item) and not labelled) or None)
+                ] = variable
                 conditions.append(relation(item - model.parameter(symbol), NIL))
             given = Given(conditions)
             model.validator.require_real([every(given.conditions)], Given())
             model.validator.require_real(nodes, given)
             arguments: list[Symbol] = [model.parameter(symbol).data for symbol in query.arguments]
         ws.generic = sum(x.bit for x in arguments if not x.is_integer) if query.generic else 0
-        ws.cache("subjects")[True] = nodes
-        if query.name in ("mgf", "pgf") and (at := model.parameters.get(query.subjects[-1])) is not None:
+        ws.subjects = nodes
+        if (at := model.parameters.get(query.solved_for)) is not None:
             ws.arguments = at.data.mask
         pieces, shape = self._pieces(model, lambda: query.compute(given, *nodes, *arguments), nodes)
         pieces = tidied(pieces, arguments, shape.closed_ends)
         if held:
             pieces = _wherever_defined(pieces)
-        result = piecewise(pieces, arguments, lambda value: query.spell(value) if not isinstance(value, Form) else write(value), shape.zero_elsewhere)
+        result = piecewise(
+            pieces,
+            arguments,
+            lambda value: query.spell(value) if not isinstance(value, Form) else write(value),
+            shape.zero_elsewhere,
+        )
         if model.labels and isinstance(result, sympy.Basic) and (held or query.spell is not write):
             result = result.xreplace({write(code.data): label for label, code in model.labels.items()})
         result = result.xreplace(held) if held else result
@@ -227,7 +255,15 @@ def _failing_edges(model: Model, pieces: list[Piece]) -> list[Boolean]:
     found = []
     for gap, jumps in edges:
         for base in (base for base, e in gap.factored()[1] if base.mask and (not isinstance(e, int) or e > 0)):
-            with setting(facts=ws.facts.only([g for g in ws.facts.guards.values() if g.form != base and (g.form.mask != base.mask or g.form.mask.bit_count() == 1)])):
+            with setting(
+                facts=ws.facts.only(
+                    [
+                        g
+                        for g in ws.facts.guards.values()
+                        if g.form != base and (g.form.mask != base.mask or g.form.mask.bit_count() == 1)
+                    ]
+                )
+            ):
                 facts = ws.facts.assume(Guard(base, NIL))
             if facts is not None and ((jumps and jumpy) or not all(_holds_at_edge(piece, facts) for piece in pieces)):
                 found.append(condition(Guard(base, NIL)))
@@ -245,6 +281,12 @@ def _holds_at_edge(piece: Piece, facts: Facts) -> bool:
     except (Singular, NotReal, Split, UnsupportedError):
         return False
     return True
+
+
+def _pairs(value: sympy.Expr, where: Boolean) -> list[tuple[sympy.Expr, Boolean]]:
+    if isinstance(value, sympy.Piecewise) and value.args[-1].cond is sympy.true:
+        return [(inner, sympy.And(where, condition)) for inner, condition in value.args]
+    return [(value, where)]
 
 
 def _same(result: sympy.Expr, edge: sympy.Eq, value: sympy.Expr) -> bool:

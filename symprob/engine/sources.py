@@ -134,6 +134,7 @@ class TermsLaw:
     terms: list[Term]
     given: tuple[Source, ...]
     like: Node  # its tails are no heavier than this node's
+    signed: bool = False  # whether terms cancel, so that only an expectation that surely exists can be taken
 
     @property
     def inputs(self) -> tuple[Node, ...]:
@@ -153,7 +154,7 @@ class SampleInfo:
 
 @dataclass(frozen=True, eq=False)
 class StatisticLaw:
-    """`total` of a function of the typical member, `order`, `squares` about the mean, `distinct`, or `data` for the whole sample."""
+    """The kinds: `total` of a function of the members, `order`, `squares` about the mean, `distinct` and `data`."""
 
     sample: SampleInfo
     kind: str
@@ -192,7 +193,9 @@ def encoding(values: Iterable[Value]) -> tuple[dict[Value, int], Callable[[Node]
     if any(isinstance(value, Form) for value in values):
         return {value: i for i, value in enumerate(values)}, lambda index: decoded(index, values)
     scale = common_denominator(values)
-    return {value: int(value * scale) for value in values}, lambda index: index * fmpq(1, scale) if scale != 1 else index
+    return {
+        value: int(value * scale) for value in values
+    }, lambda index: index * fmpq(1, scale) if scale != 1 else index
 
 
 def common_denominator(numbers: Iterable[Any]) -> int:
@@ -203,20 +206,33 @@ def common_denominator(numbers: Iterable[Any]) -> int:
     return int(scale)
 
 
+class CodedTable:
+    """Rows with whole codes for their values. Rational weights become integers over one denominator."""
+
+    def __init__(self, rows: Mapping[tuple[Value, ...], Row], scale: Any = 1) -> None:
+        weights = [weight for row in rows.values() for weight in row.values()]
+        multiple = 1 if any(isinstance(w, Form | Node) for w in weights) else common_denominator(weights)
+        codes, self.decode = encoding({value: None for row in rows.values() for value, w in row.items() if w})
+        self.rows = {
+            key: {codes[value]: int(w * multiple) if multiple != 1 else w for value, w in row.items() if w}
+            for key, row in rows.items()
+        }
+        self.values, self.scale = tuple(sorted(codes.values())), scale * multiple
+        self.random = tuple({w: None for w in weights if isinstance(w, Node)})
+
+    def node(self, name: str, given: Iterable[Node], definition: Node | None = None) -> Node:
+        law = RowsLaw(tuple(given), self.rows, self.values, self.scale, self.random)
+        return self.decode(Source(name, True, law, definition).node)
+
+
 def table_node(
-    name: str, given: Iterable[Node], rows: Mapping[tuple[Value, ...], Row], scale: Any = 1, definition: Node | None = None
+    name: str,
+    given: Iterable[Node],
+    rows: Mapping[tuple[Value, ...], Row],
+    scale: Any = 1,
+    definition: Node | None = None,
 ) -> Node:
-    """A variable with these rows. Rational weights become integers over one denominator."""
-    weights = [weight for row in rows.values() for weight in row.values()]
-    multiple = 1 if any(isinstance(w, Form | Node) for w in weights) else common_denominator(weights)
-    codes, decode = encoding({value: None for row in rows.values() for value, weight in row.items() if weight})
-    coded = {
-        key: {codes[value]: int(w * multiple) if multiple != 1 else w for value, w in row.items() if w}
-        for key, row in rows.items()
-    }
-    random = tuple({w: None for w in weights if isinstance(w, Node)})
-    law = RowsLaw(tuple(given), coded, tuple(sorted(codes.values())), scale * multiple, random)
-    return decode(Source(name, True, law, definition).node)
+    return CodedTable(rows, scale).node(name, given, definition)
 
 
 @dataclass(frozen=True, eq=False)

@@ -65,7 +65,9 @@ def _is_tame(item: Node, light: set[Source], bounded: set[Source], strict: bool)
                 not real_part(c) or _is_tame(part, light, bounded, True) or (not strict and _family(part) is NORMAL)
                 for part, c in parts.items()
             )
-        return item.data in _BOUNDED_FUNCTIONS or (item.data is sympy.log and not strict and _has_tame_log(u, light, bounded))
+        return item.data in _BOUNDED_FUNCTIONS or (
+            item.data is sympy.log and not strict and _has_tame_log(u, light, bounded)
+        )
     return item.op not in ("formula", "likelihood") and all(_is_tame(arg, light, bounded, strict) for arg in item.args)
 
 
@@ -73,7 +75,9 @@ def _has_tame_log(item: Node, light: set[Source], bounded: set[Source]) -> bool:
     """Whether the logarithm of the node's size has every moment, as it does for any named variable."""
     if item.op in ("affine", "add"):
         shift, parts = linear_parts(item)
-        positive = surely(shift, NONNEG) and all(surely(c, POS) and _is_never_negative(part) for part, c in parts.items())
+        positive = surely(shift, NONNEG) and all(
+            surely(c, POS) and _is_never_negative(part) for part, c in parts.items()
+        )
         return positive and all(_has_tame_log(part, light, bounded) for part in parts)
     if item.op == "fn" and item.data is sympy.exp:
         return _is_tame(item.args[0], light, bounded, False)

@@ -1,6 +1,5 @@
 """From the user's sympy objects to nodes and sources, validating each as it comes."""
 
-
 import sympy
 from flint import fmpq
 from sympy.logic.boolalg import BooleanAtom
@@ -37,7 +36,13 @@ from symprob.model.samples import Observed
 from symprob.model.variable import Equals, RandomVariable, check_label
 
 _MASKS = {relation.rel_op: mask for mask, relation in RELATIONS.items()}
-_DECLARED = (("is_positive", POS), ("is_negative", NEG), ("is_nonnegative", NONNEG), ("is_nonpositive", NONPOS), ("is_nonzero", NONZERO))
+_DECLARED = (
+    ("is_positive", POS),
+    ("is_negative", NEG),
+    ("is_nonnegative", NONNEG),
+    ("is_nonpositive", NONPOS),
+    ("is_nonzero", NONZERO),
+)
 _FIRST_LABEL = 982_451_653_000  # labels are coded as integers that no table of numbers is likely to hold
 
 
@@ -73,7 +78,9 @@ class Expressions:
             return self.variable(expr)
         if isinstance(expr, Select):
             index, *choices = map(self.outcome, expr.args)
-            return selection((TRUE if i == len(choices) - 1 else relation(index - i, NIL), c) for i, c in enumerate(choices))
+            return selection(
+                (TRUE if i == len(choices) - 1 else relation(index - i, NIL), c) for i, c in enumerate(choices)
+            )
         return self.value(expr)
 
     def value(self, expr: sympy.Basic) -> Node:
@@ -81,7 +88,10 @@ class Expressions:
             return const(fmpq(expr.p, expr.q))
         if isinstance(expr, RandomVariable | Label):
             if isinstance(expr, Label) or expr.law.labels:
-                raise ModelError(f'{expr} takes labels, which have no arithmetic or order. Use {expr}.eq("label"), or indicator() of that.')
+                raise ModelError(
+                    f'{expr} takes labels, which have no arithmetic or order. Use {expr}.eq("label"), '
+                    "or indicator() of that."
+                )
             return self.variable(expr)
         if expr.is_Symbol:
             return self.bound.get(expr) or self.parameter(expr)
@@ -101,11 +111,17 @@ class Expressions:
             return self.outcome(expr)
         if isinstance(expr, sympy.Piecewise):
             events = [self.event(condition) for _, condition in expr.args]
-            return selection((event, self._lazily(value)) for event, (value, _) in zip(events, expr.args) if value is not sympy.nan)
+            return selection(
+                (event, self._lazily(value)) for event, (value, _) in zip(events, expr.args) if value is not sympy.nan
+            )
         if expr.is_Number or expr is sympy.zoo:
             raise ModelError(f"the expression holds {expr}, which is not a real number.")
-        if not (expr.is_Pow or isinstance(expr, sympy.Function | sympy.Min | sympy.Max)) or isinstance(expr, sympy.hyper | sympy.meijerg):
-            raise UnsupportedError(f"cannot work with {short(expr)} inside a query. Evaluate it first, with doit() or subs().")
+        if not (expr.is_Pow or isinstance(expr, sympy.Function | sympy.Min | sympy.Max)) or isinstance(
+            expr, sympy.hyper | sympy.meijerg
+        ):
+            raise UnsupportedError(
+                f"cannot work with {short(expr)} inside a query. Evaluate it first, with doit() or subs()."
+            )
         args = [self.value(arg) for arg in expr.args]
         u = args[0]
         match expr.func:
@@ -134,7 +150,9 @@ class Expressions:
             case sympy.re | sympy.conjugate if not expr.has(sympy.I):
                 return u
             case sympy.im | sympy.re | sympy.arg | sympy.conjugate | sympy.DiracDelta:
-                raise UnsupportedError(f"cannot work with {short(expr)}. Random variables are real; declare symbols real too.")
+                raise UnsupportedError(
+                    f"cannot work with {short(expr)}. Random variables are real; declare symbols real too."
+                )
         return function(expr.func, *args)
 
     def _angle(self, y: Node, x: Node) -> Node:
@@ -160,7 +178,9 @@ class Expressions:
             if part.op == "const" and not surely(part.data, mask):
                 if self._in_branch:
                     return item
-                self.validator.assume(part.data, mask, lambda: f"{short(describe(item))} is not a real number.", jumps=False)
+                self.validator.assume(
+                    part.data, mask, lambda: f"{short(describe(item))} is not a real number.", jumps=False
+                )
         try:
             return const(constant_value(item))
         except (Split, Singular, NotReal):
@@ -173,7 +193,10 @@ class Expressions:
             for variable, other in (expr.args, expr.args[::-1]):
                 if isinstance(variable, RandomVariable):
                     check_label(variable, other)
-            return relation(self.outcome(expr.args[0]) - self.outcome(expr.args[1]), _MASKS[expr.operator if isinstance(expr, Equals) else expr.rel_op])
+            return relation(
+                self.outcome(expr.args[0]) - self.outcome(expr.args[1]),
+                _MASKS[expr.operator if isinstance(expr, Equals) else expr.rel_op],
+            )
         if expr.is_Relational:
             for side, direction in zip(expr.args, (1, -1)):
                 if side.is_Number and side.is_infinite:

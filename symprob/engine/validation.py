@@ -37,10 +37,16 @@ class Validator:
         self.exclusions: list[Term] = []  # values of the symbols that the model does not allow
         self.checked: set[object] = set()
 
-    def assume(self, form: Form, mask: int, problem: Callable[[], str], jumps: bool | None = None, split: bool = True) -> None:
+    def assume(
+        self, form: Form, mask: int, problem: Callable[[], str], jumps: bool | None = None, split: bool = True
+    ) -> None:
         """With `jumps`, a closed end of a real domain is left out, and listed as an edge."""
         form = settled(form)
-        if mask == WHOLE and form.mask.bit_count() == 1 and (form - (x := symbols_in(form.mask)[0])).integer is not None:
+        if (
+            mask == WHOLE
+            and form.mask.bit_count() == 1
+            and (form - (x := symbols_in(form.mask)[0])).integer is not None
+        ):
             x.is_integer, ws.integers = True, ws.integers | x.bit
             ws.cache("rows").clear()
             return
@@ -63,7 +69,10 @@ class Validator:
 
         def problem() -> str:
             if value.variables:
-                return f"{what} is {self.shown(value)}, which is not always {domain.text}. Use a variable that is, or truncate it."
+                return (
+                    f"{what} is {self.shown(value)}, which is not always {domain.text}. Use a variable that is, "
+                    "or truncate it."
+                )
             return f"{what} is {short(describe(value))}, but it must be {domain.text}."
 
         if value.op == "const":
@@ -119,10 +128,18 @@ class Validator:
                     self.require_real([condition], given, earlier)
                     self.require_real([value], given, (*earlier, condition))
                     earlier += (negation(condition),)
-                self.forbid(every(earlier), given, lambda: f"no branch of {short(describe(item))} holds for some values. End it with (value, True).")
+                self.forbid(
+                    every(earlier),
+                    given,
+                    lambda: f"no branch of {short(describe(item))} holds for some values. End it with (value, True).",
+                )
             elif item.op in ("and", "or"):
                 risky = [arg for arg in item.args if _is_risky(arg)]
-                guards = [arg if item.op == "and" else negation(arg) for arg in item.args if arg not in risky] if risky else []
+                guards = (
+                    [arg if item.op == "and" else negation(arg) for arg in item.args if arg not in risky]
+                    if risky
+                    else []
+                )
                 self.require_real(risky, given, (*path, *guards))
             else:
                 self.require_real(item.args, given, path)
@@ -137,7 +154,10 @@ class Validator:
 
             def problem() -> str:
                 fault = "zero" if mask == NONZERO else "outside its domain"
-                return f"{short(describe(item))} is not always real and finite, since {self.shown(part)} can be {fault}. Restrict it with given=, Abs or a Piecewise."
+                return (
+                    f"{short(describe(item))} is not always real and finite, "
+                    f"since {self.shown(part)} can be {fault}. Restrict it with given=, Abs or a Piecewise."
+                )
 
             self.forbid(every([*path, bad]), given, problem)
 
@@ -149,7 +169,11 @@ class Validator:
         with setting(steps=None):
             law.factors = tuple(region)
             self.require_real([density], Given())
-            self.forbid(relation(density, NEG), Given(), lambda: f"the density of {names} is negative in places. Check its formula and its range.")
+            self.forbid(
+                relation(density, NEG),
+                Given(),
+                lambda: f"the density of {names} is negative in places. Check its formula and its range.",
+            )
             law.factors = (*region, density)
             with supports_of(parents):
                 totals = cases(lambda: inner.weight_of(node("rel", [law.members[0].node], ANY)))
@@ -157,16 +181,26 @@ class Validator:
         def problem() -> str:
             value = totals[0][1]
             if is_infinite(value) or is_zero(value):
-                return f"the density of {names} has {'an infinite' if value else 'a zero'} total, so no constant can make it a law."
-            return f"the density of {names} adds up to {short(write(value))}, not 1. Fix its constant, or pass normalize=True."
+                return (
+                    f"the density of {names} has {'an infinite' if value else 'a zero'} total, "
+                    "so no constant can make it a law."
+                )
+            return (
+                f"the density of {names} adds up to {short(write(value))}, not 1. Fix its constant, "
+                "or pass normalize=True."
+            )
 
-        verdicts = [(guards, not is_infinite(v) and not is_zero(v) and (normalize or is_one(v))) for guards, v in totals]
+        verdicts = [
+            (guards, not is_infinite(v) and not is_zero(v) and (normalize or is_one(v))) for guards, v in totals
+        ]
         mask = sum(parent.symbol.bit for parent in parents)
         if any(guard.form.mask & mask for guards, good in verdicts if not good for guard in guards):
             bad = formula_node([Term(guards, ONE) for guards, good in verdicts if not good], parents)
             self.forbid(relation(bad, POS), Given(), problem)
         else:
-            self.keep_where([(tuple(g for g in guards if not g.form.mask & mask), good) for guards, good in verdicts], problem)
+            self.keep_where(
+                [(tuple(g for g in guards if not g.form.mask & mask), good) for guards, good in verdicts], problem
+            )
         terms = [Term(guards, 1 / value) for (guards, value), (_, good) in zip(totals, verdicts) if good]
         return formula_node(terms if terms[1:] else [Term((), terms[0].body)], parents) if normalize else TRUE
 

@@ -188,7 +188,10 @@ WEIBULL = Family(
     support=lambda scale, shape: (0, None),
     density=lambda x, scale, shape: shape * power(x / scale, shape) * exp(-power(x / scale, shape)) / x,
     draw=lambda rng, size, scale, shape: scale * rng.weibull(shape, size),
-    guess=lambda s: (power(-s.rate(power(s.x, s.order_at(ZERO) + 1)), -1 / (s.order_at(ZERO) + 1)), s.order_at(ZERO) + 1),
+    guess=lambda s: (
+        power(-s.rate(power(s.x, s.order_at(ZERO) + 1)), -1 / (s.order_at(ZERO) + 1)),
+        s.order_at(ZERO) + 1,
+    ),
 )
 GUMBEL = Family(
     "Gumbel",

@@ -80,7 +80,9 @@ NEGATIVE_BINOMIAL = Family(
     {"r": POSITIVE, "p": SUCCESS},
     support=lambda r, p: (0, None),
     density=lambda k, r, p: (
-        (choose(k + r - 1, k) if r.integer else gamma(k + r) / (gamma(r) * factorial(k))) * power(p, r) * power(1 - p, k)
+        (choose(k + r - 1, k) if r.integer else gamma(k + r) / (gamma(r) * factorial(k)))
+        * power(p, r)
+        * power(1 - p, k)
     ),
     draw=lambda rng, size, r, p: rng.negative_binomial(r, p, size),
     guess=lambda s: (s.ratio(0) / (2 * s.ratio(1) - s.ratio(0)), 1 - 2 * s.ratio(1) + s.ratio(0)),
@@ -116,7 +118,9 @@ HYPERGEOMETRIC = Family(
     tails="bounded",
     discrete=True,
     ordered=(("m", "N", NONNEG), ("n", "N", NONNEG)),
-    factorial_moment=lambda r, N, m, n: _falling(m, r) * _falling(n, r) / _falling(N, r) if holds(N - r, NONNEG) else ZERO,
+    factorial_moment=lambda r, N, m, n: (
+        _falling(m, r) * _falling(n, r) / _falling(N, r) if holds(N - r, NONNEG) else ZERO
+    ),
 )
 BETA_BINOMIAL = Family(
     "BetaBinomial",

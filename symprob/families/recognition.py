@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from symprob.calculus.cases import supposing
 from symprob.calculus.decisions import NEG, NONNEG, NONPOS, Split, decide, holds, sign, surely, wholeness
@@ -27,7 +27,9 @@ class Shape:
 
     def __init__(self, profile: Profile, x: Symbol) -> None:
         self.profile, self.x = profile, x
-        self.pieces = [(*profile.ends(i), value) for i, value in enumerate(profile.between) if value]
+        self.pieces: list[tuple[Any, Any, Form]] = [
+            (*profile.ends(i), value) for i, value in enumerate(profile.between) if value
+        ]
         if x.is_integer:
             self.pieces = whole_runs(profile)
         self.bounds = (self.pieces[0][0], self.pieces[-1][1]) if self.pieces else (None, None)
@@ -43,7 +45,9 @@ class Shape:
     @cached_property
     def kernel(self) -> Kernel:
         constant, factors = self.pieces[-1][2].factored()
-        varying = product(raw_power(base, exponent) for base, exponent in factors if raw_power(base, exponent).has(self.x))
+        varying = product(
+            raw_power(base, exponent) for base, exponent in factors if raw_power(base, exponent).has(self.x)
+        )
         if len(varying.terms) != 1:
             raise NoClosedForm
         return view(varying, self.x)
@@ -96,14 +100,16 @@ def _present(value: T | None) -> T:
     return value
 
 
-def whole_runs(profile: Profile) -> list[tuple[Form | None, Form | None, Form]]:
+def whole_runs(profile: Profile) -> list[tuple[Any, Any, Form]]:
     """The runs of integers that each have one formula, with both ends included."""
-    runs: list[tuple[Form | None, Form | None, Form]] = []
+    runs: list[tuple[Any, Any, Form]] = []
     for i, value in enumerate(profile.between):
         low, high = profile.ends(i)
         pieces = [(None if low is None else floor(low) + 1, None if high is None else ceiling(high) - 1, value)]
-        for start, stop, mass in pieces if high is None or not wholeness(high) else [*pieces, (high, high, profile.at[i])]:
-            if runs and runs[-1][2] == mass and runs[-1][1] + 1 == start:  # type: ignore[operator]
+        for start, stop, mass in (
+            pieces if high is None or not wholeness(high) else [*pieces, (high, high, profile.at[i])]
+        ):
+            if runs and runs[-1][2] == mass and runs[-1][1] + 1 == start:
                 runs[-1] = runs[-1][0], stop, mass
             elif mass and (start is None or stop is None or holds(stop - start, NONNEG)):
                 runs.append((start, stop, mass))
@@ -133,10 +139,10 @@ def _fits(family: Family, parameters: tuple[Form, ...], shape: Shape) -> bool:
     # Both have mass one, so the density is the family's if it agrees with it wherever it is not zero.
     for low, high, value in shape.pieces:
         limits = [(x - end, mask) for end, mask in ((low, NONNEG), (high, NONPOS)) if end is not None]
-        few = x.is_integer and len(limits) == 2 and (high - low).integer in (0, 1)  # type: ignore[operator]
+        few = x.is_integer and len(limits) == 2 and (high - low).integer in (0, 1)
         with supposing(*limits) if x.is_integer else between(x, low, high):
             for place in {low, high} if few else [x]:
-                ours, theirs = substitute(value, x, place) if few else value, family.density(place, *parameters)  # type: ignore[arg-type]
+                ours, theirs = substitute(value, x, place) if few else value, family.density(place, *parameters)
                 if not is_zero(ours - theirs) and not is_zero(simplified(ours / theirs) - 1):
                     return False
     return True

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -47,16 +48,34 @@ def Categorical(name: str, table: Mapping[Any, Any], given: Any = None) -> Rando
         return RandomVariable(name, Table((), {(): probabilities(table, f"the table of {name}")}))
     parents = tuple(given) if isinstance(given, tuple | list) else (given,)
     if not all(isinstance(parent, RandomVariable) for parent in parents) or not isinstance(table, Mapping):
-        raise ModelError(f"given= takes a random variable or a tuple of them, and then the table of {name} has a row for each of their values.")
-    rows = {}
-    for key, row in table.items():
-        values = tuple(map(value_or_label, key if isinstance(key, tuple) else (key,)))
-        if len(values) != len(parents):
-            raise ModelError(f"the key {key!r} in the table of {name} must have a value for each of its {len(parents)} parents.")
-        for parent, value in zip(parents, values):
+        raise ModelError(
+            "given= takes a random variable or a tuple of them, "
+            f"and then the table of {name} has a row for each of their values."
+        )
+    if not all(isinstance(row, Mapping) for row in table.values()):
+        raise ModelError(f"with given=, each row of the table of {name} must be a dict from value to probability.")
+    try:
+        rows = _conditional_rows(tuple((key, tuple(row.items())) for key, row in table.items()))
+    except (ModelError, TypeError) as error:
+        raise ModelError(f"in the table of {name}, {error}") from None
+    for key in rows:
+        if len(key) != len(parents):
+            raise ModelError(
+                f"each key in the table of {name} must have a value for each of its {len(parents)} parents."
+            )
+        for parent, value in zip(parents, key):
             check_label(parent, value)
-        rows[values] = probabilities(row, f"the row {key!r} of {name}")
     return RandomVariable(name, Table(parents, rows))
+
+
+@lru_cache(maxsize=16)  # every link of a chain has the same table
+def _conditional_rows(items: tuple[Any, ...]) -> dict[tuple[sympy.Expr, ...], dict[sympy.Expr, sympy.Expr]]:
+    return {
+        tuple(map(value_or_label, key if isinstance(key, tuple) else (key,))): probabilities(
+            dict(row), f"the row {key!r}"
+        )
+        for key, row in items
+    }
 
 
 def counted(items: Any, what: str) -> dict[sympy.Expr, int]:
@@ -90,8 +109,19 @@ def _on_range(name: str, weight: Any, limits: Any, discrete: bool, normalize: bo
     if not isinstance(limits, tuple | list | sympy.Tuple) or len(limits) != 3:
         raise ModelError(f"the range of {name} must be written (symbol, low, high).")
     x, low, high = bound_symbol(limits[0], name), *(exact(end, f"an end of the range of {name}") for end in limits[1:])
-    where = [relation(x, end, evaluate=False) for relation, end, free in ((sympy.Ge, low, -sympy.oo), (sympy.Le, high, sympy.oo)) if end != free]
-    block = Density(names=(name,), symbols=(x,), density=exact(weight, f"the density of {name}"), where=tuple(where), discrete=discrete, normalize=normalize)
+    where = [
+        relation(x, end, evaluate=False)
+        for relation, end, free in ((sympy.Ge, low, -sympy.oo), (sympy.Le, high, sympy.oo))
+        if end != free
+    ]
+    block = Density(
+        names=(name,),
+        symbols=(x,),
+        density=exact(weight, f"the density of {name}"),
+        where=tuple(where),
+        discrete=discrete,
+        normalize=normalize,
+    )
     return RandomVariable(name, Component(block, 0))
 
 

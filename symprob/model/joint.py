@@ -11,7 +11,7 @@ from symprob.families.discrete import BINOMIAL
 from symprob.families.family import COUNT, NOT_NEGATIVE, POSITIVE, PROBABILITY, Domain
 from symprob.model.custom import bound_symbol, check_total, counted
 from symprob.model.events import as_event
-from symprob.model.laws import Block, Component, Defined, Density, Gaussian, Named, Requirement, Table, Urn
+from symprob.model.laws import Component, Defined, Density, Gaussian, Named, Requirement, Table, Urn
 from symprob.model.named import check_number
 from symprob.model.numbers import exact, value_or_label
 from symprob.model.variable import RandomVariable
@@ -35,11 +35,13 @@ def _entries(values: Any, what: str) -> tuple[sympy.Expr, ...]:
     return tuple(exact(value, f"an entry of {what}") for value in values)
 
 
-def _components(block: Block, named_by_user: bool = True) -> Variables:
+def _components(block: Density | Gaussian | Urn, named_by_user: bool = True) -> Variables:
     return tuple(RandomVariable(name, Component(block, i), named_by_user) for i, name in enumerate(block.names))
 
 
-def _defined(names: tuple[str, ...], exprs: list[Any], parts: Iterable[RandomVariable], requirements: list[Requirement]) -> Variables:
+def _defined(
+    names: tuple[str, ...], exprs: list[Any], parts: Iterable[RandomVariable], requirements: list[Requirement]
+) -> Variables:
     for requirement in requirements:
         check_number(*requirement)
     open_ones = tuple(requirement for requirement in requirements if not requirement[0].is_Rational)
@@ -56,7 +58,15 @@ def Joint(names: str, density: Any, symbols: Iterable[Any], where: Any = None, n
     bound = tuple(bound_symbol(symbol, names) for symbol in (symbols if isinstance(symbols, Iterable) else [symbols]))
     region = () if where is None else (as_event(where),)
     weight = exact(density, f"the density of {names}")
-    return _components(Density(names=_names(names, len(set(bound)), "symbols"), symbols=bound, density=weight, where=region, normalize=normalize))
+    return _components(
+        Density(
+            names=_names(names, len(set(bound)), "symbols"),
+            symbols=bound,
+            density=weight,
+            where=region,
+            normalize=normalize,
+        )
+    )
 
 
 def JointTable(names: str, table: Mapping[Any, Any], normalize: bool = False) -> Variables:
@@ -86,7 +96,9 @@ def JointTable(names: str, table: Mapping[Any, Any], normalize: bool = False) ->
             row = rows.setdefault(key[:i], {})
             row[key[i]] = row.get(key[i], 0) + p
         totals = {key: sympy.Add(*row.values()) for key, row in rows.items()}
-        rows = {key: {value: p / totals[key] for value, p in row.items()} for key, row in rows.items() if totals[key] != 0}
+        rows = {
+            key: {value: p / totals[key] for value, p in row.items()} for key, row in rows.items() if totals[key] != 0
+        }
         parts.append(RandomVariable(name, Table(tuple(parts), rows, complete=True), named_by_user=False))
     return _defined(found, parts, parts, requirements)
 
@@ -113,10 +125,14 @@ def MultivariateNormal(names: str, mean: Any, cov: Any) -> Variables:
     means = _entries(mean, f"the mean of {names}")
     found = _names(names, len(means), "means")
     listed = cov.tolist() if hasattr(cov, "tolist") else cov
-    rows = tuple(_entries(row, f"a row of the covariance of {names}") for row in (listed if isinstance(listed, Iterable) else ()))
+    rows = tuple(
+        _entries(row, f"a row of the covariance of {names}") for row in (listed if isinstance(listed, Iterable) else ())
+    )
     if [len(row) for row in rows] != [len(found)] * len(found):
         raise ModelError(f"the covariance of {names} must be a {len(found)} by {len(found)} matrix.")
-    if any(row[j] != rows[j][i] and (row[j] - rows[j][i]).expand() != 0 for i, row in enumerate(rows) for j in range(i)):
+    if any(
+        row[j] != rows[j][i] and (row[j] - rows[j][i]).expand() != 0 for i, row in enumerate(rows) for j in range(i)
+    ):
         raise ModelError(f"the covariance of {names} must be symmetric.")
     return _components(Gaussian(names=found, mean=means, cov=rows))
 
@@ -131,7 +147,10 @@ def Multinomial(names: str, n: Any, probs: Any) -> Variables:
     chances, trials = _entries(probs, f"the probabilities of {names}"), exact(n, f"the n of {names}")
     found = _names(names, len(chances), "probabilities")
     check_total(list(chances), names)
-    requirements = [(trials, COUNT, f"the n of {names}"), (sympy.Add(*chances), EXACTLY_ONE, f"the total probability of {names}")]
+    requirements = [
+        (trials, COUNT, f"the n of {names}"),
+        (sympy.Add(*chances), EXACTLY_ONE, f"the total probability of {names}"),
+    ]
     requirements += [(p, PROBABILITY, f"the probability of {name}") for name, p in zip(found, chances)]
     parts, left = [], trials
     for i, name in enumerate(found[:-1]):
@@ -155,7 +174,9 @@ def Dirichlet(names: str, alphas: Any) -> Variables:
         check_number(*requirement)
     free = tuple(sympy.Dummy(name, real=True) for name in found[:-1])
     shares = [*free, 1 - sympy.Add(*free)]
-    density = sympy.gamma(sympy.Add(*shapes)) * sympy.Mul(*(x ** (a - 1) / sympy.gamma(a) for x, a in zip(shares, shapes)))
+    density = sympy.gamma(sympy.Add(*shapes)) * sympy.Mul(
+        *(x ** (a - 1) / sympy.gamma(a) for x, a in zip(shares, shapes))
+    )
     where = tuple(sympy.Gt(share, 0, evaluate=False) for share in shares)
     parts = _components(Density(names=found[:-1], symbols=free, density=density, where=where, trusted=True), False)
     return _defined(found, [*parts, 1 - sympy.Add(*parts)], parts, requirements)

@@ -89,7 +89,10 @@ class Block:
         return []
 
     def copied(self, change: Replace) -> Block:
-        return replace(self, identity=new_identity())
+        return self
+
+    def renamed(self, identity: tuple[Any, ...], suffix: str) -> Block:
+        return replace(self, identity=identity, names=tuple(name + suffix for name in self.names))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -106,7 +109,7 @@ class Density(Block):
         return [symbol for expr in (self.density, *self.where) for symbol in expr.free_symbols - set(self.symbols)]
 
     def copied(self, change: Replace) -> Density:
-        return replace(self, density=change(self.density), where=tuple(map(change, self.where)), identity=new_identity())
+        return replace(self, density=change(self.density), where=tuple(map(change, self.where)))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -120,7 +123,7 @@ class Gaussian(Block):
 
     def copied(self, change: Replace) -> Gaussian:
         cov = tuple(tuple(map(change, row)) for row in self.cov)
-        return replace(self, mean=tuple(map(change, self.mean)), cov=cov, identity=new_identity())
+        return replace(self, mean=tuple(map(change, self.mean)), cov=cov)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -130,7 +133,7 @@ class Urn(Block):
 
 @dataclass(frozen=True, eq=False)
 class Component(Law):
-    block: Block
+    block: Density | Gaussian | Urn
     index: int
 
     @property
@@ -174,8 +177,11 @@ def owned_by(variables: list[RandomVariable]) -> list[RandomVariable]:
     return lineage(variables, lambda v: [p for p in (*v.law.parents, *getattr(v.law, "owned", ())) if p in parts])
 
 
-def independent_copy(expr: sympy.Expr, suffix: str) -> sympy.Expr:
-    """The expression in fresh copies of its variables, which keep the same random parameters."""
+def independent_copy(expr: sympy.Expr, suffix: str, key: tuple[Any, ...]) -> sympy.Expr:
+    """The expression in fresh copies of its variables, which keep the same random parameters.
+
+    The same key gives the same copies, so a sample that was pickled has the same members.
+    """
     copies: dict[RandomVariable, RandomVariable] = {}
     shared: dict[Any, Any] = {}
 
@@ -183,11 +189,12 @@ def independent_copy(expr: sympy.Expr, suffix: str) -> sympy.Expr:
         if not isinstance(item, sympy.Basic):  # a block or a sample, which several variables may share
             if item.identity not in shared:
                 copy = item.copied(change)
-                names = tuple(name + suffix for name in getattr(item, "names", ()))
-                shared[item.identity] = replace(copy, names=names) if names else copy
+                shared[item.identity] = copy.renamed((*key, item.identity), suffix)
             return shared[item.identity]
         return item if item.is_Number or not copies else item.xreplace(copies)
 
     for variable in owned_by(variables_in(expr)):
-        copies[variable] = RandomVariable(variable.name + suffix, variable.law.copied(change), named_by_user=False)
+        copies[variable] = RandomVariable(
+            variable.name + suffix, variable.law.copied(change), False, (*key, variable.identity)
+        )
     return change(expr)

@@ -29,7 +29,9 @@ def check_number(value: sympy.Expr, domain: Domain, what: str) -> None:
     else:
         allowed = value.is_Symbol or not value.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.I)
     if not allowed:
-        raise ModelError(f"{what} is {value}, but it must be {domain.text}{'' if value.is_Rational else ' and finite'}.")
+        raise ModelError(
+            f"{what} is {value}, but it must be {domain.text}{'' if value.is_Rational else ' and finite'}."
+        )
 
 
 def named(name: str, family: Family, **given: Any) -> RandomVariable:

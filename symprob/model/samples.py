@@ -37,12 +37,17 @@ class Sample:
         return f"iid({self.base}, {self.size})"
 
     def copied(self, change: Replace) -> Sample:
-        return Sample(self.base, self.size)
+        return self
+
+    def renamed(self, identity: tuple[Any, ...], suffix: str) -> Sample:
+        copy = Sample(self.base, self.size)
+        copy.identity = identity
+        return copy
 
     @cached_property
     def typical(self) -> sympy.Expr:
         """One more copy, which stands for any member."""
-        return independent_copy(self.base, "")
+        return independent_copy(self.base, "", (*self.identity, "typical"))
 
     @cached_property
     def shared(self) -> list[RandomVariable]:
@@ -52,21 +57,27 @@ class Sample:
 
     def member(self, i: int) -> RandomVariable:
         if i not in self._members:
-            copy = independent_copy(self.base, f"_{i + 1}")
+            copy = independent_copy(self.base, f"_{i + 1}", (*self.identity, i))
             if not isinstance(copy, RandomVariable):
-                copy = RandomVariable(f"{self.name}_{i + 1}", Defined(copy, tuple(variables_in(copy))), False)
+                copy = RandomVariable(
+                    f"{self.name}_{i + 1}", Defined(copy, tuple(variables_in(copy))), False, (*self.identity, i)
+                )
             copy.origin = self
             self._members.setdefault(i, copy)
         return self._members[i]
 
     def __len__(self) -> int:
         if not self.size.is_Integer:
-            raise ModelError(f"a sample of size {self.size} has no list of members. Use its sum(), mean(), max() and so on.")
+            raise ModelError(
+                f"a sample of size {self.size} has no list of members. Use its sum(), mean(), max() and so on."
+            )
         return int(self.size)
 
     def __iter__(self) -> Iterator[RandomVariable]:
         if len(self) > MAX_MEMBERS:
-            raise LimitError(f"a sample of more than {MAX_MEMBERS:,} cannot be listed. Use its sum(), mean() and so on.")
+            raise LimitError(
+                f"a sample of more than {MAX_MEMBERS:,} cannot be listed. Use its sum(), mean() and so on."
+            )
         return map(self.member, range(len(self)))
 
     def __getitem__(self, index: Any) -> Any:

@@ -67,7 +67,9 @@ class RandomVariable(sympy.Symbol):
         return hash(self.identity)
 
     def __eq__(self, other: object) -> Any:
-        if isinstance(other, RandomVariable | str | numbers.Number) or (isinstance(other, sympy.Expr) and other.is_Atom):
+        if isinstance(other, RandomVariable | str | numbers.Number) or (
+            isinstance(other, sympy.Expr) and other.is_Atom
+        ):
             return Equals(self, other)
         return False
 
@@ -145,13 +147,16 @@ class Differs(Equals):
 def check_label(variable: RandomVariable, value: sympy.Expr) -> None:
     if isinstance(value, Label) and value not in variable.law.labels:
         labels = ", ".join(sorted(repr(label.name) for label in variable.law.labels)[:12])
-        raise ModelError(f"{variable} never takes the label {value.name!r}. " + (f"Its labels are {labels}." if labels else "Its values are numbers."))
+        raise ModelError(
+            f"{variable} never takes the label {value.name!r}. "
+            + (f"Its labels are {labels}." if labels else "Its values are numbers.")
+        )
 
 
 def variables_in(*exprs: Any) -> list[RandomVariable]:
     """The random variables of these expressions, in the order in which they were made."""
     found = {s for expr in exprs if not expr.is_Number for s in expr.free_symbols if isinstance(s, RandomVariable)}
-    return sorted(found, key=lambda variable: variable.identity[0])
+    return sorted(found, key=lambda variable: (variable.identity[0], variable.name))
 
 
 def lineage(starts: Iterable[T], parents_of: Callable[[T], Iterable[T]], known: Any = ()) -> list[T]:

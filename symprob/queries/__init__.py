@@ -26,7 +26,7 @@ from symprob.queries.moments import (
 from symprob.queries.simulation import sample
 
 __all__ = [
-    "Corr", "Cov", "E", "Law", "P", "Std", "Var", "cdf", "central_moment", "cf", "clt", "cross_entropy", "derive", "entropy",
-    "independent", "kl", "kurtosis", "law", "median", "mgf", "mle", "mode", "moment", "mutual_information", "pdf",
-    "pgf", "pmf", "posterior", "quantile", "sample", "skewness",
+    "Corr", "Cov", "E", "Law", "P", "Std", "Var", "cdf", "central_moment", "cf", "clt", "cross_entropy", "derive",
+    "entropy", "independent", "kl", "kurtosis", "law", "median", "mgf", "mle", "mode", "moment",
+    "mutual_information", "pdf", "pgf", "pmf", "posterior", "quantile", "sample", "skewness",
 ]  # fmt: skip

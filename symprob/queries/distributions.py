@@ -24,7 +24,7 @@ from symprob.engine.nodes import Node, every, relation
 from symprob.engine.solving import Function, Options, Query, solve
 from symprob.engine.sources import NamedLaw, ancestry
 from symprob.errors import ModelError, UndefinedError, UnsupportedError
-from symprob.model.numbers import exact, value_or_label
+from symprob.model.numbers import Label, exact, value_or_label
 from symprob.model.samples import Sample
 from symprob.model.variable import RandomVariable, check_label, lineage, variables_in
 
@@ -35,30 +35,62 @@ def listed(X: Any) -> list[Any]:
 
 def _symbols_used(items: Sequence[Any], options: Options) -> set[sympy.Symbol]:
     """Every symbol that the model mentions. One of them cannot also be an argument."""
-    exprs = [e for item in (*items, options.get("given"), options.get("assuming")) for e in listed(item) if isinstance(e, sympy.Basic)]
+    exprs = [
+        e
+        for item in (*items, options.get("given"), options.get("assuming"))
+        for e in listed(item)
+        if isinstance(e, sympy.Basic)
+    ]
     for variable in lineage(variables_in(*exprs), lambda v: v.law.parents):
         exprs += variable.law.expressions
     return {symbol for expr in exprs if not expr.is_Number for symbol in expr.free_symbols}
 
 
-def _at(name: str, X: Any, x: Any, options: Options, of_symbols: Callable[..., Function], at_point: Callable[..., Form] | None) -> sympy.Expr:
+def _at(
+    name: str,
+    X: Any,
+    x: Any,
+    options: Options,
+    of_symbols: Callable[..., Function],
+    at_point: Callable[..., Form] | None,
+) -> sympy.Expr:
     """A function of the variables' values, at symbols or at given points."""
-    subjects, places = [exact(item, f"the variable of {name}") for item in listed(X)], [value_or_label(p, f"the argument of {name}") for p in listed(x)]
+    subjects, places = (
+        [exact(item, f"the variable of {name}") for item in listed(X)],
+        [value_or_label(p, f"the argument of {name}") for p in listed(x)],
+    )
     if len(subjects) != len(places):
-        raise ModelError(f"{name} has {len(subjects)} variables, so it needs {len(subjects)} arguments, not {len(places)}.")
+        raise ModelError(
+            f"{name} has {len(subjects)} variables, so it needs {len(subjects)} arguments, not {len(places)}."
+        )
     if variables_in(*places):
-        raise ModelError(f"the argument of {name} must be a number or a plain symbol, such as Symbol('x', real=True), not a random variable.")
+        raise ModelError(
+            f"the argument of {name} must be a number or a plain symbol, such as Symbol('x', real=True), "
+            "not a random variable."
+        )
     labels, n = name == "pmf", len(subjects)
-    if at_point is not None and all(not place.free_symbols or labels and place.is_Symbol and type(place).__name__ == "Label" for place in places) and not any(p.is_infinite for p in places):
+    if at_point is not None and all(isinstance(p, Label) or not (p.free_symbols or p.is_infinite) for p in places):
         for subject, place in zip(subjects, places):
             if isinstance(subject, RandomVariable):
                 check_label(subject, place)
-        return solve(Query(lambda given, *nodes: at_point(given, nodes[:n], nodes[n:]), subjects + places, labels=labels, name=name), **options)
+        return solve(
+            Query(
+                lambda given, *nodes: at_point(given, nodes[:n], nodes[n:]), subjects + places, labels=labels, name=name
+            ),
+            **options,
+        )
     used = _symbols_used(subjects, options)
-    symbols = [p if p.is_Symbol and p not in used and places.count(p) == 1 else sympy.Dummy("x", real=True, integer=(p.is_integer and labels) or None) for p in places]
+    symbols = [
+        p
+        if p.is_Symbol and p not in used and places.count(p) == 1
+        else sympy.Dummy("x", real=True, integer=(p.is_integer and labels) or None)
+        for p in places
+    ]
     if name == "pdf" and n == 1 and symbols[0].is_integer:
         symbols = [sympy.Dummy("x", real=True)]
-    query = Query(lambda given, *rest: of_symbols(given, rest[:n], rest[n:]), subjects, symbols, generic=name == "pdf", name=name)
+    query = Query(
+        lambda given, *rest: of_symbols(given, rest[:n], rest[n:]), subjects, symbols, generic=name == "pdf", name=name
+    )
     result = solve(query, **options)
     changes = {symbol: place for symbol, place in zip(symbols, places) if symbol is not place}
     return result.subs(changes, simultaneous=len(changes) > 1) if changes else result
@@ -77,8 +109,15 @@ def mass_terms(given: Given, nodes: Sequence[Node], at: Sequence[Form]) -> Facto
 
 
 def cumulative_terms(given: Given, nodes: Sequence[Node], at: Sequence[Form]) -> Factor:
-    if len(nodes) == 1 and (table := given.table(nodes)) is not None and not any(isinstance(key[0], Form) for key in table.weights):
-        return [Term((Guard(at[0] - key[0], NONNEG),), as_form(weight) / table.scale) for key, weight in table.weights.items()]
+    if (
+        len(nodes) == 1
+        and (table := given.table(nodes)) is not None
+        and not any(isinstance(key[0], Form) for key in table.weights)
+    ):
+        return [
+            Term((Guard(at[0] - key[0], NONNEG),), as_form(weight) / table.scale)
+            for key, weight in table.weights.items()
+        ]
     return given.terms(every(relation(item - x, NONPOS) for item, x in zip(nodes, at)))
 
 
@@ -115,9 +154,9 @@ def _density_at(given: Given, nodes: Sequence[Node], places: Sequence[Node]) -> 
     """Directly, unless the point is on an edge of some piece: there only the limit of the density has a meaning."""
     point = [constant_value(place) for place in places]
     with suppress(UnsupportedError), attempt():
-        ws.cache("edges met").clear()
+        ws.met_boundary = False
         value = value_of(density_terms(given, nodes, point))
-        if len(nodes) > 1 or _has_closed_support(nodes[0]) or not (is_infinite(value) or ws.cache("edges met") or not value):
+        if len(nodes) > 1 or _has_closed_support(nodes[0]) or not (is_infinite(value) or ws.met_boundary or not value):
             return value
     if len(nodes) > 1:
         raise UnsupportedError("cannot find the joint density at this point. Ask for it at symbols.")

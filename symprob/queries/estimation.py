@@ -11,8 +11,7 @@ from symprob.calculus.extrema import maxima
 from symprob.calculus.form import Form, Symbol
 from symprob.calculus.intervals import profile, solved_for
 from symprob.calculus.limits import is_infinite
-from symprob.calculus.regions import EPSILON, Term
-from symprob.calculus.structure import by_power_of
+from symprob.calculus.regions import Term, by_width
 from symprob.calculus.transform import NoClosedForm, substitute
 from symprob.calculus.workspace import attempt, record, setting, ws
 from symprob.calculus.writing import write
@@ -47,19 +46,26 @@ def _maximise(terms: list[Term], symbols: list[Symbol]) -> list[Form]:
     rest = _maximise([Term(guards, height) for guards, (_, height) in cells], others)
     # The maximum may be on the edge of a cell, so the first symbol is found again with the others fixed.
     for y, value in zip(others, rest):
-        terms = [Term(tuple(Guard(substitute(g.form, y, value), g.mask | NIL) for g in t.guards), substitute(t.body, y, value)) for t in terms]
+        terms = [
+            Term(
+                tuple(Guard(substitute(g.form, y, value), g.mask | NIL) for g in t.guards), substitute(t.body, y, value)
+            )
+            for t in terms
+        ]
     return _maximise(terms, [x]) + rest
 
 
 def _estimates(given: Given, item: Node, data: tuple[Node, ...], symbols: list[Symbol]) -> tuple[Form, ...]:
     mask = sum(x.bit for x in symbols)
     if mask & ws.integers or given.conditions:
-        raise UnsupportedError("cannot find maximum likelihood estimates of whole-number parameters, or under conditions.")
+        raise UnsupportedError(
+            "cannot find maximum likelihood estimates of whole-number parameters, or under conditions."
+        )
     with setting(generic=mask):
         chance = likelihood(item, data, frozenset())
-        cells = [(guards, by_power_of(value, EPSILON.atom)) for guards, value in cases(lambda: constant_value(chance)) if value]  # type: ignore[arg-type]
+        cells = [(guards, by_width(value)) for guards, value in cases(lambda: constant_value(chance)) if value]
         domain = tuple(guard for guard in ws.facts.guards.values() if guard.form.mask & mask)
-        terms = [Term((*domain, *guards), parts[min(parts)]) for guards, parts in cells]  # type: ignore[type-var]
+        terms = [Term((*domain, *guards), parts[min(parts)]) for guards, parts in cells]
         record("likelihood function", terms=terms, symbols=symbols)
         with setting(facts=ws.facts.only([g for g in ws.facts.guards.values() if g not in domain])):
             try:
@@ -76,8 +82,16 @@ def mle(X: Any, data: Iterable[Any], parameters: Any, **options: Unpack[Options]
     >>> mle(Exponential("T", rate), [1, 2, 6], [rate])
     {rate: 1/3}
     """
-    subject, values, symbols = exact(X, "the variable of mle"), [value_or_label(d, "a datum") for d in data], listed(parameters)
-    if not values or not symbols or not all(isinstance(s, sympy.Symbol) and not isinstance(s, RandomVariable) for s in symbols):
+    subject, values, symbols = (
+        exact(X, "the variable of mle"),
+        [value_or_label(d, "a datum") for d in data],
+        listed(parameters),
+    )
+    if (
+        not values
+        or not symbols
+        or not all(isinstance(s, sympy.Symbol) and not isinstance(s, RandomVariable) for s in symbols)
+    ):
         raise ModelError("mle needs at least one datum, and a list of the plain symbols to estimate.")
     distinct = list(dict.fromkeys(values))
     if isinstance(subject, RandomVariable):
@@ -91,7 +105,11 @@ def mle(X: Any, data: Iterable[Any], parameters: Any, **options: Unpack[Options]
     def spell(estimates: tuple[Form, ...]) -> sympy.Tuple:
         return sympy.Tuple(*(write(settled(value)) for value in estimates))
 
-    result = solve(Query(compute, [subject, *distinct], symbols, labels=True, spell=spell, name="mle", edges=False), **options)
+    result = solve(
+        Query(compute, [subject, *distinct], symbols, labels=True, spell=spell, name="mle", edges=False), **options
+    )
     if isinstance(result, sympy.Piecewise):
-        return {s: sympy.Piecewise(*((values[i], where) for values, where in result.args)) for i, s in enumerate(symbols)}
+        return {
+            s: sympy.Piecewise(*((values[i], where) for values, where in result.args)) for i, s in enumerate(symbols)
+        }
     return dict(zip(symbols, result))

@@ -22,7 +22,7 @@ from symprob.engine.given import Given, independent_groups
 from symprob.engine.lowering import Factor
 from symprob.engine.nodes import Node, every, relation
 from symprob.engine.solving import Options, Query, solve, split_given
-from symprob.engine.sources import ancestry
+from symprob.engine.sources import Source, ancestry
 from symprob.errors import UndefinedError, UnsupportedError
 from symprob.queries.information import countable_core, joint_terms, subjects_of
 from symprob.queries.locations import argument
@@ -34,16 +34,20 @@ MAX_TRIALS = 300
 def _by_structure(given: Given, first: list[Node], second: list[Node], held: list[Node]) -> bool:
     """Whether the two share no source, once the sources that are given are held fixed."""
     fixed = frozenset(item.data for item in held if item.op == "var")
-    if any(parent not in fixed and not _is_cut(given, parent, fixed, first, second) for source in fixed for parent in source.parents):
+    if any(
+        parent not in fixed and not _is_cut(given, parent, fixed, first, second)
+        for source in fixed
+        for parent in source.parents
+    ):
         return False
     rest = [item for item in held if item.op != "var"]
     groups = independent_groups([*first, *second, *rest, *given.conditions], fixed)
     return not any(g[0] < len(first) and any(len(first) <= i < len(first) + len(second) for i in g) for g in groups)
 
 
-def _is_cut(given: Given, parent: object, fixed: frozenset, first: list[Node], second: list[Node]) -> bool:
+def _is_cut(given: Given, parent: Source, fixed: frozenset[Source], first: list[Node], second: list[Node]) -> bool:
     """Whether knowing a fixed source tells nothing that links the two: its ancestors reach them only through it."""
-    return not set(ancestry([parent.node])) & set(ancestry([*first, *second, *given.conditions], fixed))  # type: ignore[attr-defined]
+    return not set(ancestry([parent.node])) & set(ancestry([*first, *second, *given.conditions], fixed))
 
 
 def _tables_factor(table: Table, sizes: tuple[int, int]) -> bool:
@@ -63,7 +67,9 @@ def _tables_factor(table: Table, sizes: tuple[int, int]) -> bool:
 def _is_zero_function(gap: Form, symbols: Sequence[Symbol]) -> bool:
     """Whether a form vanishes throughout the current case. That it does not is shown by a point."""
     mask = sum(x.bit for x in symbols)
-    if is_zero(gap := simplified(settled(gap))) or any(holds(base, NIL) for base, _ in gap.factored()[1] if base.mask and not base.mask & mask):
+    if is_zero(gap := simplified(settled(gap))) or any(
+        holds(base, NIL) for base, _ in gap.factored()[1] if base.mask and not base.mask & mask
+    ):
         return True
     source = random.Random(0)
     with setting(generic=0):
@@ -103,15 +109,19 @@ def _agree(gap: Any, symbols: list[Symbol]) -> bool:
     mask = sum(x.bit for x in symbols)
     with setting(generic=mask & ~ws.integers):
         cells = cases(lambda: _is_zero_function(gap(), symbols))
-    return not any(all(holds(*g) for g in in_order(guards) if not g.form.mask & mask) for guards, zero in cells if not zero)
+    return not any(
+        all(holds(*g) for g in in_order(guards) if not g.form.mask & mask) for guards, zero in cells if not zero
+    )
 
 
 def _cdfs_factor(given: Given, first: list[Node], second: list[Node]) -> bool:
-    symbols = [argument((i, item), False) for i, item in enumerate(first + second)]  # type: ignore[arg-type]
+    symbols = [argument((i, item), False) for i, item in enumerate(first + second)]
     events = [relation(item - x, NONPOS) for item, x in zip(first + second, symbols)]
     with setting(generic=sum(x.bit for x in symbols)):
         both, left, right = (given.terms(every(part)) for part in (events, events[: len(first)], events[len(first) :]))
-    record("factorisation", joint=both, parts=(left, right), symbols=dict(zip(first + second, symbols)), cumulative=True)
+    record(
+        "factorisation", joint=both, parts=(left, right), symbols=dict(zip(first + second, symbols)), cumulative=True
+    )
     return _agree(lambda: value_of(both) - value_of(left) * value_of(right), symbols)
 
 
@@ -150,8 +160,11 @@ def independent(X: Any, Y: Any, **options: Unpack[Options]) -> bool:
         return _independent(given, list(nodes[:a]), list(nodes[a:b]), list(nodes[b:]))
 
     query = Query(compute, [*first, *second, *variables], labels=True, spell=sympy.S, name="independent", edges=False)
-    result = solve(query, **{**options, "given": events})
+    result = solve(query, **(options | Options(given=events)))
     verdicts = {bool(value) for value, _ in result.args} if isinstance(result, sympy.Piecewise) else {bool(result)}
     if len(verdicts) > 1:
-        raise UndefinedError(f"whether they are independent depends on the parameters: they are if {sympy.simplify_logic(result.rewrite(sympy.ITE))}. Fix them, or use assuming=.")
+        raise UndefinedError(
+            "whether they are independent depends on the parameters: "
+            f"they are if {sympy.simplify_logic(result.rewrite(sympy.ITE))}. Fix them, or use assuming=."
+        )
     return verdicts.pop()

@@ -1,6 +1,7 @@
 """Entropy, mutual information and divergences."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Unpack
 
 import sympy
@@ -29,7 +30,10 @@ from symprob.queries.locations import argument
 
 def subjects_of(X: Any) -> list[sympy.Basic]:
     """Variables, or events, which stand for their indicators."""
-    return [as_event(item) if isinstance(item, Boolean | bool) and not isinstance(item, sympy.Expr) else exact(item) for item in listed(X)]
+    return [
+        as_event(item) if isinstance(item, Boolean | bool) and not isinstance(item, sympy.Expr) else exact(item)
+        for item in listed(X)
+    ]
 
 
 def joint_terms(given: Given, nodes: Sequence[Node], symbols: Sequence[Symbol]) -> Factor:
@@ -57,7 +61,7 @@ def _integral(integrand: Callable[[], Form], symbols: Sequence[Symbol], subject:
         with setting(generic=mask & ~ws.integers):
             terms = [Term(guards, value, mask) for guards, value in cases(integrand) if value]
         record("information", terms=terms, symbols=symbols)
-        ws.cache("known finite")[True] = False
+        ws.known_finite = False
         try:
             with attempt():
                 return Planner(allow_open=False).solve([terms], exact=False)
@@ -103,7 +107,7 @@ def _in_base(name: str, compute: Callable[..., Form], groups: list[Any], base: A
         return value if is_infinite(value) else value / constant_value(scale)
 
     subjects = [sympy.log(unit), *(item for part in parts for item in part)]
-    return solve(Query(in_nats, subjects, labels=True, name=name), **{**options, "given": events})
+    return solve(Query(in_nats, subjects, labels=True, name=name), **(options | Options(given=events)))
 
 
 def entropy(X: Any, base: Any = None, **options: Unpack[Options]) -> sympy.Expr:
@@ -129,7 +133,9 @@ def mutual_information(X: Any, Y: Any, base: Any = None, **options: Unpack[Optio
 
     def compute(given: Given, first: list[Node], second: list[Node], held: list[Node]) -> Form:
         groups = independent_groups([*first, *second, *held, *given.conditions])
-        if not any(group[0] < len(first) and any(len(first) <= i < len(first) + len(second) for i in group) for group in groups):
+        if not any(
+            group[0] < len(first) and any(len(first) <= i < len(first) + len(second) for i in group) for group in groups
+        ):
             given.check_possible()
             return ZERO
         apart = [_entropy(given, first + held), _entropy(given, second + held)]
@@ -154,7 +160,9 @@ def _cross(given: Given, first: list[Node], second: list[Node], held: list[Node]
 
     tables = [given.table(nodes, insist=True) for nodes in (first, second)]
     if tables[0] is not None and tables[1] is not None:
-        ours, theirs = ({key: as_form(w) / table.scale for key, w in table.weights.items()} for table in tables)  # type: ignore[union-attr]
+        ours, theirs = (
+            {key: as_form(w) / table.scale for key, w in table.weights.items()} for table in tables if table
+        )
         if any(isinstance(value, Form) and value.mask for key in (*ours, *theirs) for value in key):
             raise NoClosedForm
         record("divergence", tables=tables, relative=relative)
@@ -178,7 +186,7 @@ def kl(X: Any, Y: Any, base: Any = None, **options: Unpack[Options]) -> sympy.Ex
     >>> kl(Normal("A", 1, 1), Normal("B", 0, 1))
     1/2
     """
-    return _in_base("kl", lambda *args: _cross(*args, True), [X, Y], base, options)  # type: ignore[call-arg]
+    return _in_base("kl", partial(_cross, relative=True), [X, Y], base, options)
 
 
 def cross_entropy(X: Any, Y: Any, base: Any = None, **options: Unpack[Options]) -> sympy.Expr:
@@ -187,4 +195,4 @@ def cross_entropy(X: Any, Y: Any, base: Any = None, **options: Unpack[Options]) 
     >>> cross_entropy(Die("A", 2), Die("B", 4), base=2)
     2
     """
-    return _in_base("cross_entropy", lambda *args: _cross(*args, False), [X, Y], base, options)  # type: ignore[call-arg]
+    return _in_base("cross_entropy", partial(_cross, relative=False), [X, Y], base, options)

@@ -1,7 +1,7 @@
 """The law of an expression as one object, named if it belongs to a family."""
 
 from contextlib import suppress
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack, cast
 
 import sympy
 
@@ -44,10 +44,14 @@ def _summary(given: Given, item: Node, labelled: bool) -> _Summary:
                 found = recognise(shape, x)
                 record("recognition", node=item, shape=shape, x=x, found=found)
         except UndefinedError:
-            given.terms()
-            given.is_discrete(item) or cumulative_terms(given, [item], [x])
+            given.check_possible()
             return _Summary("mixed", None, ())
-    if found is None and isinstance(law, NamedLaw) and all(p.op == "const" for p in law.inputs) and not given.related([item]):
+    if (
+        found is None
+        and isinstance(law, NamedLaw)
+        and all(p.op == "const" for p in law.inputs)
+        and not given.related([item])
+    ):
         found = law.family, tuple(p.data for p in law.inputs)
     return _Summary("discrete" if discrete else "continuous", *(found or (None, ())))
 
@@ -58,7 +62,9 @@ def _support(given: Given, item: Node) -> Spans:
     if given.is_discrete(item):
         if not is_whole(item):
             raise NoClosedForm
-        return tuple((low, high, True) for low, high, _ in whole_runs(shape_of(mass_terms, given, item, argument(item, True))))
+        return tuple(
+            (low, high, True) for low, high, _ in whole_runs(shape_of(mass_terms, given, item, argument(item, True)))
+        )
     x = argument(item, False)
     with setting(generic=x.bit):
         with suppress(UndefinedError):
@@ -88,12 +94,23 @@ class Law:
             summaries.append(summary)
             return sympy.Tuple(*(write(settled(value)) for value in summary.parameters))
 
-        query = Query(lambda given, item: _summary(given, item, labelled), [self.expression], labels=True, spell=spell, name=name, edges=False)
+        query = Query(
+            lambda given, item: _summary(given, item, labelled),
+            [self.expression],
+            labels=True,
+            spell=spell,
+            name=name,
+            edges=False,
+        )
         result = solve(query, **options)
-        self.kind = summaries[0].kind if len({s.kind for s in summaries}) == 1 else "mixed"  # or "discrete", "continuous"
+        self.kind = (
+            summaries[0].kind if len({s.kind for s in summaries}) == 1 else "mixed"
+        )  # or "discrete", "continuous"
         self.record = summaries[0].family if len(summaries) == 1 else None
         self.family = self.record and self.record.name
-        self.parameters = tuple(result.args[0].expr if isinstance(result, sympy.Piecewise) else result) if self.family else ()
+        self.parameters = (
+            tuple(result.args[0].expr if isinstance(result, sympy.Piecewise) else result) if self.family else ()
+        )
 
     @property
     def support(self) -> sympy.Set:
@@ -140,4 +157,4 @@ def posterior(theta: Any, given: Any, **options: Any) -> Law:
     >>> posterior(theta, Eq(Binomial("K", 100, theta), 2))
     Beta(3, 99)
     """
-    return Law(theta, Options(given=given, **options), "posterior")
+    return Law(theta, cast(Options, {**options, "given": given}), "posterior")

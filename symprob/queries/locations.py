@@ -1,7 +1,6 @@
 """Quantiles and modes."""
 
 from collections.abc import Callable
-from functools import cmp_to_key
 from typing import Any, Unpack
 
 import sympy
@@ -12,7 +11,7 @@ from symprob.calculus.form import ONE, Form, Symbol, as_form, new_symbol
 from symprob.calculus.functions import ceiling, floor
 from symprob.calculus.identities import is_zero, simplified
 from symprob.calculus.integrals import between
-from symprob.calculus.intervals import Profile, profile, solved_for
+from symprob.calculus.intervals import Profile, in_ascending_order, profile, solved_for
 from symprob.calculus.limits import End, limit
 from symprob.calculus.transform import NoClosedForm, derivative, substitute
 from symprob.calculus.workspace import attempt, check_deadline, record, setting, ws
@@ -29,7 +28,7 @@ from symprob.model.numbers import exact
 from symprob.queries.distributions import cumulative_terms, density_terms, mass_terms
 
 
-def argument(item: Node, is_integer: bool, name: str = "x") -> Symbol:
+def argument(item: object, is_integer: bool, name: str = "x") -> Symbol:
     """A symbol for the node's value, the same each time the query starts again."""
     cache = ws.cache("arguments")
     if (item, is_integer) not in cache:
@@ -42,10 +41,8 @@ def shape_of(terms_at: Callable[..., Factor], given: Given, item: Node, x: Symbo
 
 
 def _in_order(table: Table) -> list[tuple[Form, Any]]:
-    rows = [(as_form(key[0]), weight) for key, weight in table.weights.items()]
-    if all(value.rational is not None for value, _ in rows):
-        return sorted(rows, key=lambda row: row[0].rational)
-    return sorted(rows, key=cmp_to_key(lambda a, b: decide(a[0] - b[0])))
+    weights = {as_form(key[0]): weight for key, weight in table.weights.items()}
+    return [(value, weights[value]) for value in in_ascending_order(list(weights))]
 
 
 def _quantile(given: Given, item: Node, level: Node) -> Form:
@@ -71,10 +68,19 @@ def _quantile(given: Given, item: Node, level: Node) -> Form:
 def _first_reaching(shape: Profile, x: Symbol, p: Form) -> Form:
     for i, value in enumerate(shape.between):
         low, high = shape.ends(i)
-        if x.is_integer and low is not None and wholeness(low) and holds(substitute(shape.at[i - 1], x, low) - p, NONNEG):
+        if (
+            x.is_integer
+            and low is not None
+            and wholeness(low)
+            and holds(substitute(shape.at[i - 1], x, low) - p, NONNEG)
+        ):
             return low
         if not value.has(x):
-            if low is not None and holds(value - p, NONNEG) and not (x.is_integer and high is not None and high - low == 1):
+            if (
+                low is not None
+                and holds(value - p, NONNEG)
+                and not (x.is_integer and high is not None and high - low == 1)
+            ):
                 return floor(low) + 1 if x.is_integer else low
             continue
         if x.is_integer:
@@ -98,19 +104,19 @@ def _root(gap: Form, x: Symbol, low: Form | None, high: Form | None) -> Form:
     """Where a rising function crosses zero."""
     try:
         with attempt():
-            return next(stretch.low for stretch in stretches(gap, x, low, high) if stretch.direction > 0)  # type: ignore[return-value]
+            return next(stretch.low for stretch in stretches(gap, x, low, high) if stretch.direction > 0)
     except NoClosedForm:
         # The median of a symmetric law is where its density turns.
         for stretch in stretches(simplified(derivative(derivative(gap, x), x)), x, low, high)[1:]:
-            if is_zero(substitute(gap, x, stretch.low)):  # type: ignore[arg-type]
-                return stretch.low  # type: ignore[return-value]
+            if is_zero(substitute(gap, x, stretch.low)):
+                return stretch.low
         raise
 
 
 def _first_whole(gap: Form, k: Symbol, low: Form | None, high: Form | None) -> Form:
     """The least integer above low at which a rising function is not negative."""
     if gap.mask != k.bit or low is None or low.mask:
-        x = argument(None, False)  # type: ignore[arg-type]
+        x = argument(None, False)
         return ceiling(_root(substitute(gap, k, x), x, low, high))
 
     def reached(n: int) -> bool:
@@ -137,7 +143,11 @@ def quantile(X: Any, p: Any, **options: Unpack[Options]) -> sympy.Expr:
         raise ModelError(f"the level of a quantile must be above 0 and at most 1, but it is {level}.")
     if level.free_symbols:
         assuming = options.get("assuming")
-        options["assuming"] = [level > 0, level < 1, *([] if assuming is None else assuming if isinstance(assuming, list | tuple) else [assuming])]
+        options["assuming"] = [
+            level > 0,
+            level < 1,
+            *([] if assuming is None else assuming if isinstance(assuming, list | tuple) else [assuming]),
+        ]
     return solve(Query(_quantile, [exact(X, "the variable of a quantile"), level], name="quantile"), **options)
 
 
@@ -150,7 +160,9 @@ def median(X: Any, **options: Unpack[Options]) -> sympy.Expr:
     return quantile(X, sympy.S.Half, **options)
 
 
-Spans = tuple[tuple[Form | None, Form | None, bool], ...]  # each from a low to a high end, and whether it holds only integers
+Spans = tuple[
+    tuple[Form | None, Form | None, bool], ...
+]  # each from a low to a high end, and whether it holds only integers
 
 
 def _mode(given: Given, item: Node) -> Spans:
@@ -165,14 +177,18 @@ def _mode(given: Given, item: Node) -> Spans:
     if not is_whole(item):
         if item.op != "affine" or not decide(item.data[1]):
             raise NoClosedForm
-        return tuple((item.data[0] + item.data[1] * end,) * 2 + (False,) for low, high, _ in _mode(given, item.args[0]) for end in {low, high})
+        return tuple(
+            (item.data[0] + item.data[1] * end,) * 2 + (False,)
+            for low, high, _ in _mode(given, item.args[0])
+            for end in {low, high}
+        )
     k = argument(item, True)
     shape = shape_of(mass_terms, given, item, k)
     record("mode", node=item, shape=shape, x=k, peaks=[])
     return _whole_modes(shape, k)
 
 
-def _greatest(candidates: list[tuple[Form, Form, Form]]) -> Spans:
+def _greatest(candidates: list[tuple[Any, Any, Form]]) -> Spans:
     best = candidates[:1]
     for candidate in candidates[1:]:
         side = decide(simplified(candidate[2] - best[0][2]))
@@ -182,7 +198,7 @@ def _greatest(candidates: list[tuple[Form, Form, Form]]) -> Spans:
 
 def _whole_modes(shape: Profile, k: Symbol) -> Spans:
     """A mass function peaks where the ratio of neighbouring masses falls through 1."""
-    x = argument(None, False)  # type: ignore[arg-type]
+    x = argument(None, False)
     runs = whole_runs(shape)
     candidates = []
     for start, stop, mass in runs:
@@ -195,9 +211,15 @@ def _whole_modes(shape: Profile, k: Symbol) -> Spans:
         places = [start] * (found[0].direction < 0) + [stop] * (found[-1].direction > 0)
         if len(runs) == 1 and len(turns) == 1 and not places:  # the two are one unless the turn is at a whole number
             lower = ceiling(turns[0])
-            return tuple((end, end, True) for end in (lower, floor(turns[0]) + 1) if start is None or end is not lower or holds(turns[0] - start + 1, POS))
+            return tuple(
+                (end, end, True)
+                for end in (lower, floor(turns[0]) + 1)
+                if start is None or end is not lower or holds(turns[0] - start + 1, POS)
+            )
         places += [end for turn in turns for end in {ceiling(turn), floor(turn) + 1}]
-        candidates += [(place, place, substitute(mass, k, place) if len(runs) + len(places) > 2 else ONE) for place in places]
+        candidates += [
+            (place, place, substitute(mass, k, place) if len(runs) + len(places) > 2 else ONE) for place in places
+        ]
     return _greatest(candidates)
 
 

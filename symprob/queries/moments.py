@@ -1,19 +1,20 @@
 """Probabilities, moments and generating functions."""
 
 from collections.abc import Callable
+from math import comb
 from typing import Any, Unpack
 
 import sympy
 
 from symprob.calculus.complexes import real_if_possible
 from symprob.calculus.elementary import power, sqrt
-from symprob.calculus.form import Form, I
+from symprob.calculus.form import Form, I, total
 from symprob.calculus.identities import is_zero
 from symprob.calculus.limits import is_infinite
 from symprob.calculus.workspace import record
 from symprob.engine.description import describe, short
 from symprob.engine.given import Given
-from symprob.engine.means import existing_mean, mean, variance
+from symprob.engine.means import MAX_POWER, existing_mean, mean, variance
 from symprob.engine.nodes import Node, function
 from symprob.engine.solving import Options, Query, solve
 from symprob.errors import UndefinedError
@@ -23,7 +24,9 @@ from symprob.model.numbers import exact
 
 
 def scalar(name: str, compute: Callable[..., Form], subjects: list[Any], options: Options) -> sympy.Expr:
-    return solve(Query(compute, [exact(subject, f"the argument of {name}") for subject in subjects], name=name), **options)
+    return solve(
+        Query(compute, [exact(subject, f"the argument of {name}") for subject in subjects], name=name), **options
+    )
 
 
 def _is_vector(X: Any) -> bool:
@@ -64,16 +67,19 @@ def covariance(given: Given, a: Node, b: Node) -> Form:
 def _spread(given: Given, item: Node, purpose: str) -> Form:
     value = variance(given, item)
     if is_infinite(value) or is_zero(value):
-        raise UndefinedError(f"the {purpose} does not exist, since the variance of {short(describe(item))} is {'infinite' if is_infinite(value) else 'zero'}.")
+        raise UndefinedError(
+            f"the {purpose} does not exist, "
+            f"since the variance of {short(describe(item))} is {'infinite' if is_infinite(value) else 'zero'}."
+        )
     return value
 
 
 def _central(given: Given, item: Node, order: Node) -> Form:
     centre, n = existing_mean(given, item, "central moment"), order.data.integer if order.op == "const" else None
-    if n is not None and 0 < n <= 24 and centre.mask | (centre.rational is None):
-        raw = [mean(given, item**r) for r in range(n + 1)] if not given.conditions or centre.rational is None else []
-        if raw and not any(map(is_infinite, raw)):
-            value = sum((raw[r] * (-centre) ** (n - r) * sympy.binomial(n, r).p for r in range(n)), raw[n])
+    if n is not None and 0 < n <= MAX_POWER and centre.rational is None:  # a long mean is kept out of the integrals
+        raw = [mean(given, item**r) for r in range(n + 1)]
+        if not any(map(is_infinite, raw)):
+            value = total(raw[r] * (-centre) ** (n - r) * comb(n, r) for r in range(n + 1))
             record("central moment", node=item, order=n, raw=raw, value=value)
             return value
     return mean(given, (item - centre) ** order)
@@ -180,7 +186,14 @@ def mgf(X: Any, t: Any, **options: Unpack[Options]) -> sympy.Expr:
     >>> mgf(Exponential("X", 2), t)
     Piecewise((2/(2 - t), t < 2), (oo, True))
     """
-    return scalar("mgf", lambda given, item, at: mean(given, function(sympy.exp, item * at)), [X, t], options)
+    subjects = [exact(X, "the variable of mgf"), exact(t, "the argument of mgf")]
+    query = Query(
+        lambda given, item, at: mean(given, function(sympy.exp, item * at)),
+        subjects,
+        name="mgf",
+        solved_for=subjects[1],
+    )
+    return solve(query, **options)
 
 
 def cf(X: Any, t: Any, **options: Unpack[Options]) -> sympy.Expr:
@@ -189,7 +202,9 @@ def cf(X: Any, t: Any, **options: Unpack[Options]) -> sympy.Expr:
     >>> cf(Normal("X", 0, 1), t)
     exp(-t**2/2)
     """
-    return scalar("cf", lambda given, item, at: real_if_possible(mean(given, function(sympy.exp, item * at * I))), [X, t], options)
+    return scalar(
+        "cf", lambda given, item, at: real_if_possible(mean(given, function(sympy.exp, item * at * I))), [X, t], options
+    )
 
 
 def pgf(X: Any, z: Any, **options: Unpack[Options]) -> sympy.Expr:
@@ -199,7 +214,15 @@ def pgf(X: Any, z: Any, **options: Unpack[Options]) -> sympy.Expr:
     exp(3*z - 3)
     """
     base, item = exact(z, "the argument of pgf"), exact(X, "the argument of pgf")
-    return solve(Query(lambda given, power, *_: mean(given, power), [sympy.Pow(base, item, evaluate=False), base], name="pgf"), **options)
+    return solve(
+        Query(
+            lambda given, power, *_: mean(given, power),
+            [sympy.Pow(base, item, evaluate=False), base],
+            name="pgf",
+            solved_for=base,
+        ),
+        **options,
+    )
 
 
 def clt(expr: Any, **options: Unpack[Options]) -> RandomVariable:

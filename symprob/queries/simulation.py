@@ -2,13 +2,8 @@
 
 from typing import Any, Unpack
 
-import sympy
-
-from symprob.calculus.decisions import NIL
-from symprob.calculus.writing import write
 from symprob.engine.drawing import Drawer
 from symprob.engine.given import Given
-from symprob.engine.lowering import observes_density
 from symprob.engine.nodes import Node
 from symprob.engine.solving import Options, Query, solve, split_given
 from symprob.errors import LimitError, ModelError
