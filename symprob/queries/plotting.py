@@ -42,7 +42,9 @@ def plot_joint(
     laws = [law(item, **options) for item in (X, Y)]
     for each in laws:
         if each.kind == "mixed" or each.kind == "discrete" and not each.support.is_subset(sympy.S.Integers):
-            raise UnsupportedError(f"a joint plot needs continuous or whole-valued variables, and {text(each.expression)} is neither.")
+            raise UnsupportedError(
+                f"a joint plot needs continuous or whole-valued variables, and {text(each.expression)} is neither."
+            )
     symbols = tuple(sympy.Dummy("x", real=True, integer=each.kind == "discrete" or None) for each in laws)
     query = pmf if all(x.is_integer for x in symbols) else pdf
     return plot_surface(ax, query((X, Y), symbols, **options), symbols, laws, [xspan, yspan])

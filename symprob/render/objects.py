@@ -1,5 +1,6 @@
 """Any result, variable, law or derivation as LaTeX or as text."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import sympy
@@ -16,10 +17,10 @@ def is_law(item: Any) -> bool:
     return hasattr(item, "expression") and hasattr(item, "family")
 
 
-def law_statement(law: Any, subject: Any = None) -> Shown:
-    """θ | K = 2 ~ Beta(3, 99)."""
+def law_statement(law: Any, subject: Any = None, given: Sequence[Any] = ()) -> Shown:
+    """θ | K = 2 ~ Beta(3, 99), perhaps with shorter names for the subject and the conditions."""
     subject = law.expression if subject is None else subject
-    if given := conditions_in(law.options.get("given")):
+    if given := given or conditions_in(law.options.get("given")):
         subject = related(subject, "given", Shown("conditions", tuple(given)))
     if law.record is None:
         return Shown("family", ("Law", (subject,)))

@@ -15,7 +15,7 @@ from symprob.model.numbers import Label
 from symprob.model.samples import Observed, Statistic
 from symprob.model.variable import Equals, RandomVariable
 from symprob.render.arranging import comparisons, explicit_rows, is_negated, ordered_terms, oriented, quotient
-from symprob.render.shown import Phi, Shown, is_event, listing
+from symprob.render.shown import Data, Phi, Shown, is_event, listing
 
 # How tightly a printed formula holds together. OPEN is one that runs on to the right, such as an integral.
 LOGIC, SUM, OPEN, FRACTION, PRODUCT, POWER, ATOM = range(7)
@@ -245,6 +245,8 @@ class Printer:
     def _event(self, event: Any, conjunction: str = "and") -> Printed:
         if isinstance(event, Equals):
             event = event.as_relation()
+        if isinstance(event, Data):
+            return self._words("data")
         if isinstance(event, Observed):
             sample, data = event.args[0].law.sample, event.args[1]
             members = [sample[i] for i in range(len(data))] if len(data) < 4 else [sample[0], Shown("elided", (None, "...")), sample[-1]]
@@ -264,7 +266,7 @@ class Printer:
             self._related(*part).text if type(part) is list else self(part, SUM if len(parts) > 1 else LOGIC)
             for part in self._cut(parts, Shown("elided", (None, "...")))
         ]
-        return Printed(self.signs[sign].join(texts), LOGIC if len(texts) > 1 else SUM)
+        return Printed(self.signs[sign].join(dict.fromkeys(texts)), LOGIC if len(texts) > 1 else SUM)
 
     def _related(self, *chain: Any) -> Printed:
         texts = [self.signs[part] if i % 2 else self(part, SUM if isinstance(part, sympy.Expr) else LOGIC) for i, part in enumerate(chain)]

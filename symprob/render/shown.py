@@ -8,6 +8,7 @@ from sympy.logic.boolalg import Boolean
 
 from symprob.families.family import Family
 from symprob.model.laws import Named
+from symprob.model.samples import Observed
 from symprob.model.variable import RandomVariable
 
 
@@ -25,6 +26,12 @@ class Phi(sympy.Function):
 
     def _eval_rewrite_as_erf(self, u: sympy.Expr, **_: Any) -> sympy.Expr:
         return sympy.erfc(-u / sympy.sqrt(2)) / 2
+
+
+class Data(Observed):
+    """Observations that were listed once, and are now just called the data."""
+
+    __slots__ = ()
 
 
 def with_phi(expr: Any, always: bool = False) -> Any:

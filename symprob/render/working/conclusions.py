@@ -153,7 +153,7 @@ def concluded(steps: Sequence[Step], question: Question, goal: Any, result: Any,
     if is_law(result):
         if result.record is None:
             return [*steps, Step(("This determines the law, which is not of a standard family.",))]
-        return [*steps, Step(("Hence", equal(law_statement(result, letters.get(result.expression)))))]
+        return [*steps, Step(("Hence", equal(law_statement(result, letters.get(result.expression), question.given))))]
     if question.name == "clt":
         return [*steps, Step(("By the central limit theorem, the law is about ", Shown("family", ("N", tuple(result.law.arguments.values()))), "."))]
     shown, decimal = with_phi(result, normal), _decimal(result)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import S
 
-from symprob.calculus.decisions import NIL, Guard
+from symprob.calculus.decisions import NIL, WHOLE, Guard
 from symprob.calculus.factoring import monomials
 from symprob.calculus.form import ONE, Form, Symbol, as_form
 from symprob.calculus.form import total as form_total
@@ -119,7 +119,7 @@ def _worked(n: Narrator, over_range: Block) -> Any:
         found = hints[0]["primitive"]
     else:
         return None
-    if _is_long(found, 7) or (gap := derivative(found, x) - over_range["body"]) and not is_zero(gap):
+    if len(monomials(found)) > 12 or _is_long(found, 7) or (gap := derivative(found, x) - over_range["body"]) and not is_zero(gap):
         return None
     primitive, symbol = n.form(found, over_range["guards"]), n.form(x)
     if primitive.is_Add:
@@ -227,6 +227,9 @@ def eliminating(n: Narrator, block: Block, setting: Setting | None = None) -> No
         symbol, source = n.form(x), n.source_of(x)
         if solved := inequalities(n, block):
             n.say("Solve the inequality for ", symbol, ":", *solved)
+        if any(guard.mask >= WHOLE and guard.form.has(x) for term in block["terms"] for guard in term.guards) and x.is_integer:
+            setting = setting._replace(variable=None, integrand=None)
+            opening = [*opening, "Only some remainders of ", symbol, " count, so renumber the terms that are left. "]
         found = chains(n, block, setting)
         if not block.parts("range") and source is not None:
             n.say(*opening, "Take each value of ", n.is_at(source).lhs, " in turn, with its probability", ":" if found else ".", *found)

@@ -44,7 +44,8 @@ def _is_plain(request: Request) -> bool:
 def _roots(n: Narrator, block: Block) -> tuple[dict[Any, Any], list[Any], list[Block]] | None:
     """The values that equations fix, their Jacobians, and the eliminations that remain; None if a root is not unique."""
     roots: dict[Any, Any] = {}
-    jacobians, remaining = [], []
+    jacobians: dict[Any, list[sympy.Expr]] = {}
+    remaining = []
     for child in block.parts("point mass", "eliminating"):
         fixing = [child] if child.rule == "point mass" else child.children
         if not fixing or any(part.rule not in ("point mass", "equation") for part in fixing) or len({part["root"] for part in fixing}) > 1:
@@ -52,13 +53,19 @@ def _roots(n: Narrator, block: Block) -> tuple[dict[Any, Any], list[Any], list[B
             continue
         with n.at(child.end):
             x, root = n.form(child["x"]), n.names.outcome(n.form(fixing[0]["root"]))
+            if child.rule == "point mass":
+                jacobians.setdefault(x, []).append(_jacobian(n, child))
             if x in roots:
                 if roots[x] != root:
                     return None
                 continue
-            jacobians += [_jacobian(n, child)] if child.rule == "point mass" else []
         roots = {symbol: value.xreplace({x: root}) for symbol, value in roots.items()} | {x: root}
-    return roots, [size.xreplace(roots) for size in jacobians if size != 1], remaining
+    return roots, [size.xreplace(roots) for size in map(_common, jacobians.values()) if size != 1], remaining
+
+
+def _common(sizes: list[sympy.Expr]) -> sympy.Expr:
+    """One formula for a Jacobian whose sign was settled in each region apart."""
+    return sizes[0] if len(set(sizes)) == 1 else sympy.Abs(min(sizes, key=is_negated), evaluate=isinstance(sizes[0], sympy.Abs))
 
 
 def _jacobian(n: Narrator, mass: Block) -> sympy.Expr:
@@ -113,10 +120,10 @@ def _change_of_variable(n: Narrator, block: Block, is_outlined: bool) -> None:
                 symbols = [n.form(y) for y in symbols_in(delta.mask & mass["term"].variables)]
                 fixed, varying = sympy.expand_mul(n.form(delta), deep=False).as_independent(*symbols, as_Add=True)
                 sides = (-varying, fixed) if all(map(is_negated, sympy.Add.make_args(varying))) else (varying, -fixed)
-                shown.setdefault((*sides, x), {}).setdefault(root, _jacobian(n, mass))
+                shown.setdefault((*sides, x), {}).setdefault(root, []).append(_jacobian(n, mass))
     parts: list[Any] = []
     for (left, right, x), roots in list(shown.items())[:4]:
-        solutions = [[related(x, "=", root), " with Jacobian ", size] for root, size in list(roots.items())[:4]]
+        solutions = [[related(x, "=", root), " with Jacobian ", _common(sizes)] for root, sizes in list(roots.items())[:4]]
         parts += ["Solving ", related(left, "=", right), " gives ", *joined_clauses(solutions), ". "]
     if parts:
         n.say("Change variables. ", *parts)

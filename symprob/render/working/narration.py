@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from sympy import S
 
 from symprob.calculus.facts import Facts
+from symprob.calculus.pieces import minimal
 from symprob.calculus.workspace import setting, ws
 from symprob.engine.solving import Solved
 from symprob.render.derivation import Derivation
 from symprob.render.shown import conjoined
-from symprob.render.steps import Step
+from symprob.render.steps import Step, in_words
 from symprob.render.working import features, information, integrals, measures, moments, tables, theorems
 from symprob.render.working.blocks import Block, nested
 from symprob.render.working.conclusions import asking, combine, concluded, goal_of
@@ -67,6 +68,7 @@ class _Told(NamedTuple):
     model: list[Any]
     letters: dict[Any, Any]
     assumptions: Any
+    needs: Any  # the one case in which the answer exists
     normal: bool
 
 
@@ -90,8 +92,9 @@ class Narration:
             narrators = [self._told(solved, names, case, goal, letters) for case in cases[:MAX_CASES]]
             steps = _side_by_side(narrators, len(cases))
             assumptions = narrators[0].conjunction(beyond(ws.facts, Facts())) if narrators else S.true
+            needs = narrators[0].conjunction(minimal(tuple(narrators[0].case)) or ()) if len(cases) == 1 else S.true
         self.steps += [step for step in steps if step not in self.steps]
-        self.runs.append(_Told(model_in_words(solved.model), letters, assumptions, any(n.normal for n in narrators)))
+        self.runs.append(_Told(model_in_words(solved.model), letters, assumptions, needs, any(n.normal for n in narrators)))
 
     def _told(self, solved: Solved, names: Names, case: Block, goal: Any, letters: dict[Any, Any]) -> Narrator:
         n = Narrator(solved, self.question, names, RULES, case, goal)
@@ -114,8 +117,10 @@ class Narration:
         goal = goal_of(self.question, letters)
         model = max((run.model for run in self.runs), key=len, default=[])
         steps = concluded(self.steps, self.question, goal, result, any(run.normal for run in self.runs), letters)
-        question = Step((*model, *asking(self.question, goal, letters)))
-        return Derivation(result, question, steps, conjoined(run.assumptions for run in self.runs))
+        data = ["The data are ", *in_words(self.question.data), ". "] if self.question.data else []
+        needs = conjoined(run.needs for run in self.runs)
+        question = Step((*model, *data, *asking(self.question, goal, letters), *([] if needs is S.true else [" This needs ", needs, "."])))
+        return Derivation(result, question, steps, conjoined([needs, *(run.assumptions for run in self.runs)]))
 
 
 def _side_by_side(narrators: list[Narrator], count: int) -> list[Step]:
@@ -128,7 +133,7 @@ def _side_by_side(narrators: list[Narrator], count: int) -> list[Step]:
     steps = narrators[0].steps[:shared]
     for n in narrators:
         if len(steps) < MAX_STEPS:
-            case = n.conjunction(beyond(n.facts, ws.facts))
+            case = n.conjunction(minimal(tuple(n.case)) or n.case)
             steps += [Step(step.parts, case) for step in n.steps[shared:]]
             count -= 1
     return steps + ([Step(("The other cases of the parameters are worked in the same way.",))] if count else [])

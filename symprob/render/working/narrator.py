@@ -28,14 +28,15 @@ from symprob.engine.nodes import TRUE, Node
 from symprob.engine.solving import Solved
 from symprob.engine.sources import Source, ValueOf, ancestry
 from symprob.errors import SymprobError
-from symprob.render.shown import Shown, conditions_in, conjoined, operator, with_phi
+from symprob.model.samples import Observed
+from symprob.render.shown import Data, Shown, conditions_in, conjoined, operator, with_phi
 from symprob.render.steps import Chain, Step, equal
 from symprob.render.working.blocks import Block
 from symprob.render.working.names import EVENT_OPERATIONS, Names
 
 MAX_STEPS = 24
 # What the calculus raises when it cannot put something in the shape asked for. That step is then left out.
-CANNOT_SHOW = (Split, NoClosedForm, Singular, NotReal, SymprobError)
+CANNOT_SHOW = (Split, NoClosedForm, Singular, NotReal, SymprobError, RecursionError)
 Rule = Callable[["Narrator", Block], None]
 
 
@@ -48,7 +49,12 @@ class Question(NamedTuple):
 
     @property
     def given(self) -> list[Any]:
-        return conditions_in(self.options.get("given"))
+        return [Data(*event.args) if event in self.data else event for event in conditions_in(self.options.get("given"))]
+
+    @property
+    def data(self) -> list[Observed]:
+        """The observed samples that are too long to repeat."""
+        return [event for event in conditions_in(self.options.get("given")) if isinstance(event, Observed) and len(event.args[1]) > 2]
 
 
 class _Meanings(Mapping[int, Any]):
