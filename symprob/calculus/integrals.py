@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from symprob.calculus.antiderivatives import (
     antiderivative,
@@ -29,7 +29,16 @@ from symprob.calculus.workspace import attempt, check_deadline, record, setting,
 
 MAX_SUBSTITUTIONS = 3  # one inside another
 MAX_TRIES = 16  # substitutions for one integral
+MAX_PROOFS = 500
 MAX_REWRITES = 400
+
+
+@dataclass
+class Effort:
+    """What may still be spent on substitutions for one integral."""
+
+    tries: int
+    last_proof: int
 
 
 class Turn(Split):
@@ -52,7 +61,7 @@ def integrate(body: Form, x: Symbol, low: Form | None, high: Form | None) -> For
         record("antiderivative", primitive=primitive, x=x)
         return substitute(primitive, x, high) - substitute(primitive, x, low)
     with between(x, low, high):
-        integral = Integral(x, low, high, [MAX_TRIES])
+        integral = Integral(x, low, high, Effort(MAX_TRIES, ws.proofs_tried + MAX_PROOFS))
         body = integral.prepared(body)
         try:
             return integral.of(body)
@@ -65,15 +74,15 @@ def integrate(body: Form, x: Symbol, low: Form | None, high: Form | None) -> For
 def is_convergent(body: Form, x: Symbol, low: Form | None, high: Form | None) -> bool:
     """Whether the integral is proved to converge."""
     with between(x, low, high), suppress(NoClosedForm):
-        return not Integral(x, low, high, [0]).divergent_value(body)
+        return not Integral(x, low, high, Effort(0, 0)).divergent_value(body)
     return False
 
 
 class Integral:
     """Integration in x over one range."""
 
-    def __init__(self, x: Symbol, low: Form | None, high: Form | None, tries: list[int], nesting: int = 0) -> None:
-        self.x, self.low, self.high, self.tries, self.nesting = x, low, high, tries, nesting
+    def __init__(self, x: Symbol, low: Form | None, high: Form | None, effort: Effort, nesting: int = 0) -> None:
+        self.x, self.low, self.high, self.effort, self.nesting = x, low, high, effort, nesting
         self.ends = End(low, -1), End(high, 1)
 
     def prepared(self, body: Form) -> Form:
@@ -108,7 +117,7 @@ class Integral:
                 if infinite := self.divergent_value(body):
                     return infinite
                 if (even := self._even_part(body)) is not None:
-                    return Integral(self.x, self.low, self.high, self.tries, 1).of(even)
+                    return Integral(self.x, self.low, self.high, self.effort, 1).of(even)
         if not is_infinite(change):
             with suppress(NoClosedForm), attempt():
                 values = [self._by_other_means(kernel) for kernel in stuck]
@@ -223,7 +232,7 @@ class Integral:
             return self._by_substitution(kernel.form())
         if self.nesting <= MAX_SUBSTITUTIONS and kernel.poles() and len(parts := partial_fractions(kernel)) > 1:
             values = [
-                Integral(self.x, self.low, self.high, self.tries, self.nesting + 1).of(part.form()) for part in parts
+                Integral(self.x, self.low, self.high, self.effort, self.nesting + 1).of(part.form()) for part in parts
             ]
             if any(map(is_infinite, values)):
                 raise NoClosedForm
@@ -234,7 +243,7 @@ class Integral:
         turn = None
         if self.nesting < MAX_SUBSTITUTIONS:
             for function in candidates(body, self.x):
-                if self.tries[0] <= 0:
+                if self.effort.tries <= 0 or ws.proofs_tried > self.effort.last_proof:
                     break
                 u = new_symbol(None)
                 try:
@@ -254,11 +263,11 @@ class Integral:
     def _substituted(self, body: Form, function: Form, u: Symbol) -> Form:
         x = self.x
         inverse(function, u, x)  # before anything else, find whether it can be inverted, and where it turns
-        self.tries[0] -= 1
+        self.effort.tries -= 1
         self.prepared(function)
         direction = decide(simplified(derivative(function, x)))
         ends = [None if is_infinite(end := limit(function, x, e)) else end for e in self.ends][::direction]
-        inner = Integral(u, ends[0], ends[1], self.tries, self.nesting + 1)
+        inner = Integral(u, ends[0], ends[1], self.effort, self.nesting + 1)
         with between(u, *ends):
             back = inverse(function, u, x)
             changed = inner.prepared(paired_roots(substitute(body, x, back) * derivative(back, u) * direction))

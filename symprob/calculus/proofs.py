@@ -58,6 +58,7 @@ def prove_sign(form: Form, known: int) -> int:
     if ws.proof_depth == 0:
         ws.proof_budget = BUDGET
     ws.proof_budget -= 1
+    ws.proofs_tried += 1
     known &= _sum_of_signs(form)
     if ws.proof_depth >= MAX_DEPTH or ws.proof_budget < 0 or len(form.key) > MAX_SIZE:
         return known

@@ -58,6 +58,7 @@ class Workspace(threading.local):
         self.subjects: list[Any] = []  # what the query is about
         self.proof_depth = 0
         self.proof_budget = 0
+        self.proofs_tried = 0  # a measure of effort that, unlike time, is the same on every run
 
     def cache(self, name: str) -> dict[Any, Any]:
         return self.caches.setdefault(name, {})

@@ -22,6 +22,7 @@ from symprob.model.variable import RandomVariable
 from symprob.queries.distributions import cdf, cumulative_terms, density_terms, mass_terms, pdf, pmf
 from symprob.queries.locations import Spans, argument, as_set, shape_of
 from symprob.queries.simulation import sample
+from symprob.render import notebook_latex
 
 
 class _Summary(NamedTuple):
@@ -111,6 +112,8 @@ class Law:
         self.parameters = (
             tuple(result.args[0].expr if isinstance(result, sympy.Piecewise) else result) if self.family else ()
         )
+        if self.family == "DiscreteUniform":
+            self.parameters = (sympy.Range(self.parameters[0], self.parameters[1] + 1),)
 
     @property
     def support(self) -> sympy.Set:
@@ -134,6 +137,8 @@ class Law:
 
     def sample(self, size: int, seed: Any = None) -> Any:
         return sample(self.expression, size, seed, **self.options)
+
+    _repr_latex_ = notebook_latex
 
     def __repr__(self) -> str:
         if self.record is None:
