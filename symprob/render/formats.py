@@ -41,5 +41,6 @@ def mathml(formula: str, display: bool = False) -> str:
 
     # The converter would pass markup through, and does not undo LaTeX's escapes.
     safe = re.sub(_TEXT, set_aside, formula).replace("<", r"\lt ").replace(">", r"\gt ")
+    safe = re.sub(r"\\\\\[[\d.]+ex\]", r"\\\\", safe).replace(r"\displaystyle ", "")
     element = import_module("latex2mathml.converter").convert(safe, display="block" if display else "inline")
     return re.sub(r"TEXT(\d+)END", lambda found: texts[int(found[1])], element)

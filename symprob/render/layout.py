@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple
 
 PAGE_WIDTH = 39.0  # inside a numbered step of the whole document, with a margin for the estimate's error
-_TOKEN = r"\\text\{(?:\\[a-z]+\{\}|\\.|[^{}\\])*\}|\\(?:begin|end|operatorname|mathrm)\{\w+\}|\\[A-Za-z]+ ?|\\.|."
+BRACKET_COST, PRODUCT_COST = 19, 14  # of a break inside brackets or between factors, as the ems it is worth wasting
+_TOKEN = r"\\text\{(?:\\[a-z]+\{\}|\\.|[^{}\\])*\}|\\(?:begin|end|operatorname|mathrm)\{\w+\}|\\[A-Za-z]+ ?|\\\\\[[\d.]+ex\]|\\.|."
 _RELATIONS = ("=", "<", ">", r"\le", r"\ge", r"\ne", r"\mid", r"\sim", r"\approx", r"\propto", r"\in")
 _WIDTHS = {
     " ": 0, "+": 1.22, "-": 1.15, "(": 0.39, ")": 0.39, "[": 0.28, "]": 0.28, ",": 0.45, "!": 0.28, ".": 0.28, "|": 0.28,
     r"\,": 0.17, "\\": 0.33, r"\cdot": 0.72, r"\cdots": 1.4, r"\ldots": 1.4, r"\int": 0.9, r"\sum": 1.6, r"\infty": 1,
     r"\quad": 1, r"\qquad": 2, r"\iff": 3, r"\exp": 1.6, r"\ln": 1.1, r"\bmod": 2.5, r"\times": 1.22, r"\mathbf": 0,
-    r"\hat": 0, r"\widehat": 0, r"\overline": 0, r"\underbrace": 0, r"\Bigl": 0.1, r"\Bigr": 0.1, r"\lvert": 0.28,
+    r"\displaystyle": 0, r"\hat": 0, r"\widehat": 0, r"\overline": 0, r"\underbrace": 0, r"\Bigl": 0.1, r"\Bigr": 0.1, r"\lvert": 0.28,
     r"\rvert": 0.28, r"\sqrt": 1, "m": 0.88, "w": 0.74,
 } | dict.fromkeys(_RELATIONS, 1.34)  # fmt: skip
 _WORD_COMMANDS = ("sin", "cos", "tan", "cot", "log", "min", "max", "arc")
@@ -90,7 +91,10 @@ class _Reader:
 def _split(boxes: list[Box], separator: str) -> list[list[Box]]:
     groups: list[list[Box]] = [[]]
     for box in boxes:
-        groups.append([]) if box.text == separator else groups[-1].append(box)
+        if box.text.startswith(separator):
+            groups.append([])
+        else:
+            groups[-1].append(box)
     return groups
 
 
@@ -144,9 +148,9 @@ def _break_costs(boxes: list[Box]) -> list[float | None]:
         if not token or not spaced or box.kind == "close" or before in ("+", "-", r"\cdot", *_RELATIONS):
             costs.append(None)
         elif box.kind == "condition" or token == r"\text{ or }" or before in (",", "\\") or token in _RELATIONS:
-            costs.append(5 * depth + (4 if token in _RELATIONS else -4))
+            costs.append(BRACKET_COST * depth + (4 if token in _RELATIONS else -4))
         else:
-            costs.append(5 * depth + (0 if token in ("+", "-") else 12))
+            costs.append(BRACKET_COST * depth + (0 if token in ("+", "-") else PRODUCT_COST))
         depth += (box.kind == "open" or token in ("(", "[")) - (token[:1] in (")", "]") or token.startswith(r"\Bigr"))
         before = token or before
     return costs
@@ -171,6 +175,6 @@ def broken(formula: str, room: float) -> list[str]:
                 cost, j = min(places)
                 lines.append(_joined(boxes[start:j]))
                 start = j
-                if (costs[j] or 0) % 5 == 2 and not boxes[j].text.startswith((r"\cdot", r"\,")):  # between two factors
+                if (costs[j] or 0) % BRACKET_COST == PRODUCT_COST and not boxes[j].text.startswith((r"\cdot", r"\,")):
                     boxes[j] = boxes[j]._replace(text=r"\times " + boxes[j].text)
     return [line for line in (*lines, _joined(boxes[start:])) if line.strip()]

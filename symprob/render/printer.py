@@ -36,13 +36,13 @@ class Printed(NamedTuple):
 
 
 class Printer:
-    """With `brief`, very long numbers and lists are cut short."""
+    """With `brief`, very long numbers and lists are cut short. With `inline`, it is for the middle of a sentence."""
 
     signs: dict[str, str]
     constants: dict[Any, str]
 
-    def __init__(self, brief: bool = False) -> None:
-        self.brief = brief
+    def __init__(self, brief: bool = False, inline: bool = False) -> None:
+        self.brief, self.inline = brief, inline
         self.small = False  # in an exponent or a limit, where fractions are written with a slash
 
     def __call__(self, item: Any, binding: int = LOGIC) -> str:

@@ -24,6 +24,9 @@ class Phi(sympy.Function):
 
     is_commutative = True
 
+    def _eval_evalf(self, prec: int) -> sympy.Expr:
+        return self.rewrite(sympy.erf)._eval_evalf(prec)
+
     def _eval_rewrite_as_erf(self, u: sympy.Expr, **_: Any) -> sympy.Expr:
         return sympy.erfc(-u / sympy.sqrt(2)) / 2
 

@@ -3,7 +3,13 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+import mpmath
+import sympy
 from sympy import S
+
+from symprob.render.shown import Shown
+
+DIGITS = 4
 
 
 class Chain(NamedTuple):
@@ -35,6 +41,18 @@ def equal(*sides: Any, where: Any = S.true) -> Chain:
     """These are all equal. A side that is None is left out."""
     kept = tuple(side for side in sides if side is not None)
     return Chain(kept, ("=",) * (len(kept) - 1), where)
+
+
+def with_decimal(chain: Chain, value: Any) -> Chain:
+    """The chain with the value's first digits after it, if it is a real number that is not whole."""
+    if not isinstance(value, sympy.Expr) or value.is_Matrix or not value.is_number or value.is_Integer:
+        return chain
+    if value.has(sympy.Integral, sympy.Sum) or not (near := value.evalf(DIGITS + 8)).is_Float or near._prec < 20:
+        return chain
+    digits = mpmath.nstr(mpmath.mpf(near._mpf_), DIGITS, strip_zeros=False, min_fixed=-5, max_fixed=DIGITS).replace("e+", "e")
+    is_exact = value.is_Rational and "e" not in digits and sympy.Rational(digits) == value
+    shown = Shown("decimal", ((digits.rstrip("0") if is_exact else digits).rstrip("."),))
+    return Chain((*chain.sides, shown), (*chain.signs, "=" if is_exact else "≈"), chain.where)
 
 
 def in_words(items: Iterable[Any], last: str = " and ") -> list[Any]:

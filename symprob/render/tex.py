@@ -130,11 +130,14 @@ class Tex(Printer):
         return r"\mathbf{1}" + self.fenced("{", event, "}")
 
     def cases(self, rows: list[tuple[str, str | None]]) -> Printed:
-        lines = (f"{value} & {where or self._words('otherwise').text}" for value, where in rows)
-        return Printed(r"\begin{cases} " + r" \\ ".join(lines) + r" \end{cases}", OPEN)
+        is_tall = not self.inline and any(command in value for value, _ in rows for command in _TALL)
+        style, gap = (r"\displaystyle ", r" \\[2ex] ") if is_tall else ("", r" \\ ")
+        lines = (f"{style}{value} & {where or self._words('otherwise').text}" for value, where in rows)
+        return Printed(r"\begin{cases} " + gap.join(lines) + r" \end{cases}", OPEN)
 
     def matrix(self, rows: list[list[str]]) -> str:
-        return r"\begin{pmatrix} " + r" \\ ".join(" & ".join(row) for row in rows) + r" \end{pmatrix}"
+        gap = r" \\[0.7ex] " if any(r"\frac" in entry for row in rows for entry in row) else r" \\ "
+        return r"\begin{pmatrix} " + gap.join(" & ".join(row) for row in rows) + r" \end{pmatrix}"
 
     def fallback(self, item: sympy.Basic) -> str:
         return sympy.latex(item, ln_notation=True, symbol_names={s: self(s) for s in item.atoms(sympy.Symbol)})

@@ -31,7 +31,7 @@ def printed_sides(chain: Chain, printer: Printer) -> list[str]:
 def chain_rows(chain: Chain, tex: Tex) -> list[tuple[str, str]]:
     """The left and right parts of each line of an aligned display."""
     first, *rest = printed_sides(chain, tex)
-    rest += [] if chain.where is S.true else [r"\qquad\text{for } " + tex(chain.where)]
+    rest += [] if chain.where is S.true else [r"\qquad\text{for } " + re.sub("^-", "{-}", tex(chain.where))]
     line = " ".join([first, *rest])
     if len(line) < PAGE_WIDTH or (lead := width(first)) + sum(widths := [width(side) for side in rest]) <= PAGE_WIDTH:
         return [("", line)]
@@ -51,17 +51,28 @@ def chain_rows(chain: Chain, tex: Tex) -> list[tuple[str, str]]:
     return [row for row in rows if any(row)]
 
 
-def _array(grid: Grid, tex: Tex) -> str:
-    head, *body = (" & ".join(map(tex, row)) for row in grid.rows)
-    columns = "c|" + "c" * (len(grid.rows[0]) - 1)
-    return rf"\begin{{array}}{{{columns}}} {head} \\ \hline " + r" \\[1ex] ".join(body) + r" \end{array}"
+def _arrays(grid: Grid, tex: Tex) -> list[str]:
+    """The table, in several parts if it is too wide. Each repeats the first column."""
+    first, *others = ([tex.script(cell) for cell in column] for column in zip(*grid.rows))
+    groups: list[list[list[str]]] = []
+    used = PAGE_WIDTH
+    for column in others:
+        if (used := used + (size := 1 + max(map(width, column)))) > PAGE_WIDTH:
+            groups.append([first])
+            used = size + 1 + max(map(width, first))
+        groups[-1].append(column)
+    found = []
+    for columns in groups:
+        head, *body = map(" & ".join, zip(*columns))
+        found.append(rf"\begin{{array}}{{c|{'c' * (len(columns) - 1)}}} {head} \\ \hline " + r" \\ ".join(body) + r" \end{array}")
+    return found
 
 
 class Writer:
     """A subclass says how one sentence, one display and one list are written."""
 
     def __init__(self) -> None:
-        self.tex = Tex(brief=True)
+        self.tex, self.inline_tex = Tex(brief=True), Tex(brief=True, inline=True)
 
     def document(self, question: Step, steps: Sequence[Step]) -> str:
         blocks, number = [self.paragraph(self.blocks(question))], 1
@@ -88,17 +99,17 @@ class Writer:
         return words
 
     def inline(self, formula: Any) -> str:
-        text = self.tex(formula)
+        text = self.inline_tex(formula)
         lines = [text] if len(text) < 2 * PAGE_WIDTH else broken(text, PAGE_WIDTH)
         return " ".join(f"${line.strip()}$" for line in lines)
 
-    def formula(self, part: Chain | Grid, environment: str = "aligned") -> str:
+    def formulas(self, part: Chain | Grid, environment: str) -> list[str]:
         if isinstance(part, Grid):
-            return _array(part, self.tex)
+            return _arrays(part, self.tex)
         rows = chain_rows(part, self.tex)
         if len(rows) == 1:
-            return " ".join(rows[0]).strip()
-        return f"\\begin{{{environment}}}\n" + " \\\\\n".join(f"{left} &{right}" for left, right in rows) + f"\n\\end{{{environment}}}"
+            return [" ".join(rows[0]).strip()]
+        return [f"\\begin{{{environment}}}\n" + " \\\\\n".join(f"{left} &{right}" for left, right in rows) + f"\n\\end{{{environment}}}"]
 
     def display(self, part: Chain | Grid) -> str:
         raise NotImplementedError
@@ -132,7 +143,8 @@ class TextWriter(Writer):
         if isinstance(part, Grid):
             cells = [[self.plain(cell) for cell in row] for row in part.rows]
             sizes = [max(map(len, column)) for column in zip(*cells)]
-            return "\n".join("    " + "   ".join(map(str.ljust, row, sizes)).rstrip() for row in cells)
+            head, *body = (f"{row[0].ljust(sizes[0])} │ " + "   ".join(map(str.ljust, row[1:], sizes[1:])) for row in cells)
+            return "\n".join("    " + line.rstrip() for line in (head, "─" * (sizes[0] + 1) + "┼" + "─" * (len(head) - sizes[0] - 2), *body))
         first, *rest = printed_sides(part, self.plain)
         where = "" if part.where is S.true else f"   for {self.plain(part.where)}"
         lines = [" ".join([first, *rest]) + where]
@@ -155,7 +167,9 @@ def _case_lines(side: str) -> list[str]:
 def _wrapped(line: str, indent: str) -> list[str]:
     if len(line) <= TEXT_WIDTH - 8:
         return [line]
-    return textwrap.wrap(line, TEXT_WIDTH - 8, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+    line = re.sub(r"\([^()]{1,40}\)", lambda short: short[0].replace(" ", _NO_BREAK), line)
+    lines = textwrap.wrap(line, TEXT_WIDTH - 8, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+    return [line.replace(_NO_BREAK, " ") for line in lines]
 
 
 class LatexWriter(Writer):
@@ -163,8 +177,7 @@ class LatexWriter(Writer):
         return escape_latex(words)
 
     def display(self, part: Chain | Grid) -> str:
-        formula = self.formula(part, "align*")
-        return formula if formula.startswith(r"\begin{align*}") else rf"\[ {formula} \]"
+        return "\n".join(text if text.startswith(r"\begin{align*}") else rf"\[ {text} \]" for text in self.formulas(part, "align*"))
 
     def heading(self, sentence: str) -> str:
         return rf"\textbf{{{sentence}}}"
@@ -179,7 +192,7 @@ class MarkdownWriter(Writer):
         return re.sub(r"[\\`*_<>&$\[\]]", r"\\\g<0>", words)
 
     def display(self, part: Chain | Grid) -> str:
-        return f"$$\n{self.formula(part)}\n$$"
+        return "\n\n".join(f"$$\n{text}\n$$" for text in self.formulas(part, "aligned"))
 
     def heading(self, sentence: str) -> str:
         return f"**{sentence}**"
@@ -193,10 +206,10 @@ class HtmlWriter(Writer):
         return html.escape(words)
 
     def inline(self, formula: Any) -> str:
-        return mathml(self.tex(formula))
+        return mathml(self.inline_tex(formula))
 
     def display(self, part: Chain | Grid) -> str:
-        return mathml(self.formula(part, "align*"), display=True)
+        return "\n".join(mathml(text, display=True) for text in self.formulas(part, "align*"))
 
     def heading(self, sentence: str) -> str:
         return f"<strong>{sentence}</strong>"

@@ -28,12 +28,11 @@ from symprob.render.shown import (
     times,
     with_phi,
 )
-from symprob.render.steps import Chain, Step, equal, in_words
+from symprob.render.steps import Chain, Step, equal, in_words, with_decimal
 from symprob.render.working.information import correlated, entropy_of, in_base
 from symprob.render.working.moments import central_mean, spread_of
 from symprob.render.working.narrator import Narrator, Question
 
-DIGITS = 4
 _FUNCTIONS = {
     "pdf": "density",
     "pmf": "mass function",
@@ -132,18 +131,6 @@ def _combine_entropies(n: Narrator, answer: Any) -> None:
     n.say("By the chain rule for entropy,", equal(n.goal, *sides, answer))
 
 
-def _decimal(result: Any) -> tuple[str, Shown] | None:
-    if not isinstance(result, sympy.Expr) or result.is_Matrix or not result.is_number or result.is_Integer or result.has(sympy.Integral, sympy.Sum):
-        return None
-    value = result.evalf(DIGITS + 8)
-    if not value.is_Float or value._prec < 20:
-        return None
-    digits = sympy.sstr(sympy.Float(value, DIGITS), full_prec=False, min=-5, max=DIGITS).replace(".0e", "e").replace("e+", "e")
-    is_exact = result.is_Rational and "e" not in digits and sympy.Rational(digits) == result
-    digits = digits if is_exact else sympy.sstr(sympy.Float(value, DIGITS), full_prec=True, min=-5, max=DIGITS).replace("e+", "e").rstrip(".")
-    return "=" if is_exact else "≈", Shown("decimal", (digits,))
-
-
 def concluded(steps: Sequence[Step], question: Question, goal: Any, result: Any, normal: bool, letters: dict[Any, Any]) -> list[Step]:
     """The steps, ending in the query's own result."""
     if isinstance(result, bool):
@@ -156,7 +143,6 @@ def concluded(steps: Sequence[Step], question: Question, goal: Any, result: Any,
         return [*steps, Step(("Hence", equal(law_statement(result, letters.get(result.expression), question.given))))]
     if question.name == "clt":
         return [*steps, Step(("By the central limit theorem, the law is about ", Shown("family", ("N", tuple(result.law.arguments.values()))), "."))]
-    shown, decimal = with_phi(result, normal), _decimal(result)
     earlier, last = list(steps), Step(("Hence", equal(goal)))
     if steps and steps[-1].case is S.true and isinstance(chain := steps[-1].parts[-1], Chain):
         if chain.sides[0] == goal and chain.where is S.true and len(steps[-1].chains) == 1 and not isinstance(result, sympy.Piecewise):
@@ -164,5 +150,5 @@ def concluded(steps: Sequence[Step], question: Question, goal: Any, result: Any,
             chain = Chain(chain.sides[:-1], chain.signs[:-1]) if len(chain.sides) > 1 else chain
             last = Step((*last.parts[:-1], chain))
     chain = last.parts[-1]
-    chain = Chain((*chain.sides, shown, *(decimal or ())[1:]), (*chain.signs, "=", *(decimal or ())[:1]))
+    chain = with_decimal(Chain((*chain.sides, with_phi(result, normal)), (*chain.signs, "=")), result)
     return [*earlier, Step((*last.parts[:-1], chain))]

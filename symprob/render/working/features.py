@@ -4,6 +4,7 @@ from typing import Any
 
 import sympy
 
+from symprob.calculus.decisions import POS, surely
 from symprob.calculus.form import Form, as_form
 from symprob.calculus.form import total as form_total
 from symprob.calculus.identities import is_zero, simplified
@@ -11,7 +12,7 @@ from symprob.calculus.intervals import Profile
 from symprob.calculus.pieces import Piece, minimal, tidied
 from symprob.calculus.transform import derivative, substitute
 from symprob.render.shown import call, family_member, law_at, over, related, slope
-from symprob.render.steps import Chain, equal
+from symprob.render.steps import Chain, equal, with_decimal
 from symprob.render.working.blocks import Block
 from symprob.render.working.integrals import MAX_CASES
 from symprob.render.working.introductions import introduce
@@ -71,9 +72,14 @@ def quantile(n: Narrator, block: Block) -> None:
             chains = [equal(_law(n, "cdf", block, n.form(x)), n.form(p)) for x, p in levels]
             n.say("Add up the probabilities until they reach ", level, ":", *chains)
         return
-    x, formula = block["x"], _only_formula(block["shape"], block["x"])
+    x, shape = block["x"], block["shape"]
     cdf = _law(n, "cdf", block, n.form(x))
-    if formula is not None and not x.is_integer and is_zero(substitute(formula, x, value) - block["level"]):
+    formula = _only_formula(shape, x) or shape.between[sum(surely(value - point, POS) for point in shape.points)]
+    if x.is_integer and formula.mask == x.bit and not value.mask and sum(map(bool, shape.between)) == 1:
+        levels = [(place, n.form(substitute(formula, x, place))) for place in (value - 1, value) if all(surely(place - p, POS) for p in shape.points)]
+        chains = [with_decimal(equal(_law(n, "cdf", block, n.form(place)), height), height) for place, height in levels]
+        n.say("Take the least ", n.form(x), " at which ", related(cdf, ">=", level), ":" if chains else ".", *chains)
+    elif not x.is_integer and formula.has(x) and is_zero(substitute(formula, x, value) - block["level"]):
         n.say("Set ", cdf, " equal to ", level, ", and solve ", related(n.form(formula), "=", level), " for ", n.form(x), ".")
     else:
         n.say("Take the least ", n.form(x), " at which ", related(cdf, ">=", level), ".")

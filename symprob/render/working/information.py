@@ -1,6 +1,7 @@
 """Entropies, divergences, and tests of independence."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import sympy
@@ -67,7 +68,8 @@ def information(n: Narrator, block: Block) -> None:
 
 def divergence(n: Narrator, block: Block) -> None:
     relative, (p, q) = block["relative"], sympy.symbols("p q")
-    formula = times([p, call(sympy.log, over(p, q))]) if relative else negated(times([p, call(sympy.log, q)]))
+    logarithm = partial(call, sympy.log) if block.get("tables") is None else partial(_logarithm, n)
+    formula = times([p, logarithm(over(p, q))]) if relative else negated(times([p, logarithm(q)]))
     opening = ["With ", p, " for the first law and ", q, " for the second, "]
     if block.get("tables") is None:
         verb = "sum " if block["symbols"][0].is_integer else "integrate "

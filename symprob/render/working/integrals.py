@@ -80,7 +80,7 @@ def method(n: Narrator, block: Block) -> list[Any]:
     clauses: list[list[Any]] = []
     for hint in [hint for hint in hints if hint.rule == "substitution"][:1]:
         with n.at(hint.end):
-            clauses.append(["the substitution ", related(n.form(hint["u"]), "=", n.form(hint["function"]))])
+            clauses.append(["the substitution ", related(n.names.spare, "=", n.form(hint["function"]))])
     for name in dict.fromkeys(hint["name"] for hint in hints if hint.rule == "kernel" and hint["name"] in _METHODS):
         formula = _standard_result(name) if n.first_time("result", name) else None
         clauses.append([_METHODS[name], *([] if formula is None else [" ", formula])])
@@ -232,7 +232,9 @@ def eliminating(n: Narrator, block: Block, setting: Setting | None = None) -> No
             opening = [*opening, "Only some remainders of ", symbol, " count, so renumber the terms that are left. "]
         found = chains(n, block, setting)
         if not block.parts("range") and source is not None:
-            n.say(*opening, "Take each value of ", n.is_at(source).lhs, " in turn, with its probability", ":" if found else ".", *found)
+            results = block["result"]
+            left = [". This leaves the factor ", n.form(results[0].body), "."] if len(results) == 1 and not results[0].guards else ["."]
+            n.say(*opening, "Take each value of ", n.is_at(source).lhs, " in turn, weighted by its probability", *([":", *found] if found else left))
         elif found:
             verb = "sum over " if x.is_integer else "integrate over "
             cases = ", case by case" if len(found) > 1 and setting.variable is None else ""

@@ -165,6 +165,11 @@ def _learn_spelling(n: Narrator, source: Source, factor: Factor) -> None:
             n.spellings.append((source, factor[0].body, usual[1].xreplace(dict(zip(usual[0], values)))))
 
 
+def _sample_or_self(n: Narrator, source: Source) -> object:
+    sample = getattr(n.names.variable(source), "origin", None)
+    return source if sample is None else sample
+
+
 def introduce(n: Narrator, laws: Sequence[tuple[Source, Factor]]) -> None:
     """One step with the density or mass function of each variable that has not had one."""
     new = [(source, factor) for source, factor in laws if n.first_time("law", source.law)]
@@ -182,9 +187,13 @@ def introduce(n: Narrator, laws: Sequence[tuple[Source, Factor]]) -> None:
     else:
         noun = "mass function" if True in kinds else "density"
         opening = [f"The joint {noun} is"] if joint else [f"The {noun} of ", n.names.variable(new[0][0]), " is"]
-    chains = [n.equation([law_of(n, source)], factor) for source, factor in new[:4]]
-    rest = f"and likewise for the other {len(new) - 4}." if new[4:] else None
-    n.say(*define(n, [source.node for source, _ in new[:4]]), *opening, *chains, rest)
+    # The members of one sample are alike, so the first stands for all.
+    kinds_of = {_sample_or_self(n, source): (source, factor) for source, factor in new[::-1]}
+    shown = [pair for pair in new if any(pair[0] is source for source, _ in kinds_of.values())][:4]
+    chains = [n.equation([law_of(n, source)], factor) for source, factor in shown]
+    others = [n.names.variable(source) for source, _ in new if not any(source is first for first, _ in shown)]
+    rest = ["and likewise for ", *in_words(others), "."] if others else []
+    n.say(*define(n, [source.node for source, _ in new[:4]]), *opening, *chains, *rest)
 
 
 def outcome(n: Narrator, value: Any) -> Any:

@@ -233,6 +233,9 @@ def conditional(n: Narrator, block: Block) -> None:
         return
     *_, evidence, joint = requests
     n.tell(child for child in block.children if child not in (evidence, joint))
+    if targets and weight is TRUE and joint.parts("table") and not joint.parts("measure"):
+        n.tell(joint.children)  # the table's own rule divides by the evidence
+        return
     given = n.given(asked, n.observed, frozen)
     conditions = [condition for condition in conditions if condition not in n.observed]
     is_density = orders(term.body for term in evidence["terms"]) != {0}
@@ -246,7 +249,7 @@ def conditional(n: Narrator, block: Block) -> None:
         n.say("By the definition of conditioning on an event,", equal(label, over(above, below)))
         opening = None
     elif targets and _is_inference(asked, conditions):
-        n.say(*letters, "By Bayes' rule, the posterior ", label, " is the prior times the likelihood, divided by ", below, ".")
+        n.say(*letters, "By Bayes' rule, the posterior ", label, " is the prior times the likelihood, divided by the evidence ", below, ".")
         opening = "Prior times likelihood:"
     else:
         n.say(*letters, "To find ", label, ", keep the part of the joint law that agrees with the condition, and divide by ", below, ".")

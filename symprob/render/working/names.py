@@ -1,5 +1,6 @@
 """The letters of one derivation: the user's own where there are any, and fresh ones for what the engine made."""
 
+from functools import cached_property
 from itertools import chain, count
 from typing import Any
 
@@ -97,6 +98,11 @@ class Names:
         name = next(name for name in chain([wish], spare, numbered) if _key(name) not in self.used)
         self.used.add(_key(name))
         return name
+
+    @cached_property
+    def spare(self) -> sympy.Symbol:
+        """A letter for a substitution."""
+        return sympy.Symbol(self.fresh("u", "vwstz"))
 
     def letter(self, item: Node, wish: str = "W") -> Any:
         """One name for a node."""

@@ -4,6 +4,7 @@ from contextlib import suppress
 from time import monotonic
 from typing import Any, NamedTuple
 
+import sympy
 from sympy import S
 
 from symprob.calculus.facts import Facts
@@ -20,7 +21,7 @@ from symprob.render.working.introductions import model_in_words
 from symprob.render.working.names import Names
 from symprob.render.working.narrator import CANNOT_SHOW, MAX_STEPS, Narrator, Question, Rule, beyond
 
-MAX_CASES = 3
+MAX_CASES = 4
 SECONDS = 10  # for the telling, after which the rest is summed up
 
 RULES: dict[str, Rule] = {
@@ -131,9 +132,14 @@ def _side_by_side(narrators: list[Narrator], count: int) -> list[Step]:
     while count == len(narrators) and all(len(n.steps) > shared and n.steps[shared] == narrators[0].steps[shared] for n in narrators):
         shared += 1
     steps = narrators[0].steps[:shared]
+    alike: list[list[Narrator]] = []
     for n in narrators:
+        if (group := next((group for group in alike if group[0].steps == n.steps), None)) is None:
+            alike.append(group := [])
+        group.append(n)
+    for group in alike:
         if len(steps) < MAX_STEPS:
-            case = n.conjunction(minimal(tuple(n.case)) or n.case)
-            steps += [Step(step.parts, case) for step in n.steps[shared:]]
-            count -= 1
+            case = sympy.Or(*(n.conjunction(minimal(tuple(n.case)) or n.case) for n in group))
+            steps += [Step(step.parts, case) for step in group[0].steps[shared:]]
+            count -= len(group)
     return steps + ([Step(("The other cases of the parameters are worked in the same way.",))] if count else [])

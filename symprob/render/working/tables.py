@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from math import prod
 from typing import Any
 
-import sympy
 
 from symprob.calculus.form import Form, as_form, product
 from symprob.calculus.form import total as form_total
@@ -19,7 +18,7 @@ from symprob.render.working.names import EVENT_OPERATIONS
 from symprob.render.working.narrator import Narrator
 
 MAX_OUTCOMES = 1500  # of a model whose outcomes are gone through one by one
-MAX_TERMS = 8
+MAX_TERMS, MAX_COLUMNS = 8, 12
 DOTS = Shown("elided", (None,))
 
 
@@ -66,7 +65,7 @@ def _probability(n: Narrator, label: Any, factors: Sequence[Node], value: Form, 
     if all(item.op in EVENT_OPERATIONS for item in factors) and all(map(_is_uniform, sources)):
         size = n.form(1 / rows[0][1])
         events = [[n.is_at(s, outcome(n, row[s.node])) for s in sources] for row, _ in rows[:MAX_TERMS]]
-        subject, *listed = (tuple(sides) if sources[1:] else sides[0] for sides in ([e.lhs for e in events[0]], *([e.rhs for e in row] for row in events)))
+        subject, *listed = map(_one_or_all, [[e.lhs for e in events[0]], *([e.rhs for e in row] for row in events)])
         which = [", namely ", listing(listed)] if len(rows) <= MAX_TERMS and len(rows) * len(sources) <= 24 else []
         count = " equally likely values of "
         n.say(*letters, "The event holds for ", n.form(len(rows)), " of the ", size, count, subject, *which, ":", equal(label, over(n.form(len(rows)), size), n.form(value)))
@@ -99,25 +98,14 @@ def _probability(n: Narrator, label: Any, factors: Sequence[Node], value: Form, 
 def distribution(n: Narrator, nodes: Sequence[Node], table: Table) -> Grid:
     """Values along the top and probabilities below, with dots for the middle of a long table."""
     rows = chances(table)
-    columns: list[tuple[Any, Any]] = []
-    room = 34 - max(len(str(item.data if item.op == "var" else "a long expression")) for item in nodes) * len(nodes) // 3
-    for key, p in rows[:MAX_TERMS + 4] + rows[MAX_TERMS + 4 :][-1:]:
-        values = tuple(outcome(n, value) for value in key)
-        columns.append((values if key[1:] else values[0], n.form(p)))
-    sizes = [1.2 + 0.55 * max(_length(value), _length(p)) for value, p in columns]
-    shown = len(columns)
-    while shown > 2 and sum(sizes[: shown - 1]) + sizes[-1] > room:
-        shown -= 1
-    if shown < len(rows):
-        columns = [*columns[: shown - 1], (DOTS, DOTS), columns[-1]]
-    head = tuple(map(n.names.expression, nodes))
-    return Grid(((head if nodes[1:] else head[0], *(c[0] for c in columns)), (words("probability"), *(c[1] for c in columns))))
+    is_small = all(len(p.key) < 16 for _, p in rows[:MAX_COLUMNS])
+    shown = rows if len(rows) <= (MAX_COLUMNS if is_small else 7) else [*rows[: 6 if is_small else 3], None, rows[-1]]
+    columns = [(DOTS, DOTS) if row is None else (_one_or_all([outcome(n, value) for value in row[0]]), n.form(row[1])) for row in shown]
+    return Grid(tuple(zip((_one_or_all(list(map(n.names.expression, nodes))), words("probability")), *columns)))
 
 
-def _length(item: Any) -> int:
-    if isinstance(item, tuple):
-        return sum(_length(part) + 2 for part in item)
-    return min(max(item.p.bit_length() + 3 * (item.p < 0), item.q.bit_length()) // 3 + 1, 60) if item.is_Rational else len(sympy.sstr(item, order="none"))
+def _one_or_all(items: Sequence[Any]) -> Any:
+    return tuple(items) if items[1:] else items[0]
 
 
 def _how_tabulated(nodes: Sequence[Node]) -> str:
@@ -150,8 +138,10 @@ def table(n: Narrator, block: Block) -> None:
         if targets:
             n.say("Keep the outcomes that meet the condition, and divide their probabilities by ", label, ":", distribution(n, targets, found))
     elif targets and any(item.variables for item in targets):
-        is_declared = len(targets) == 1 and targets[0].op == "var" and not targets[0].data.parents and ("law", targets[0].data.law) in n.told
-        if not is_declared and not (len(targets) == 2 and is_joint_table(n, ancestry(targets)) and all(t.op == "var" for t in targets)):
+        is_plain = all(item.op == "var" for item in targets)
+        is_declared = is_plain and len(targets) == 1 and not targets[0].data.parents and ("law", targets[0].data.law) in n.told
+        is_declared |= is_plain and len(targets) == 2 and is_joint_table(n, ancestry(targets)) and len(ancestry(targets)) == 2
+        if not is_declared and n.first_time("tabled", *map(n.names.expression, targets)):
             n.say(*define(n, targets), _how_tabulated(targets), distribution(n, targets, found))
 
 
@@ -186,6 +176,7 @@ def table_mean(n: Narrator, block: Block) -> None:
 def finite_part(n: Narrator, block: Block) -> None:
     if n.first_time("finite part", block["node"]):
         how = "Convolve their tables, one after another:" if block["node"].op in ("add", "affine") else _how_tabulated([block["node"]])
+        n.first_time("tabled", n.names.letter(block["node"], "S"))
         n.say("Take the finite variables in ", n.names.expression(block["node"]), " together. ", how, distribution(n, [block["node"]], block["table"]))
 
 
@@ -202,6 +193,7 @@ def finite_sample(n: Narrator, block: Block) -> None:
     else:
         how = "The members are independent and alike, so count the ways to choose how many take each value"
     if len(tables) == 1:
+        n.first_time("tabled", *(n.names.variable(source) for source in block["statistics"]))
         n.say(*define(n, nodes), how, ":", distribution(n, nodes, tables[0]))
     else:
         n.say(*define(n, nodes), how, ". This gives the law of ", *subjects, f" in each of the {len(tables)} cases of the size and parameters.")
