@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import sympy
+from scipy import special
 
 from .answers import OutOfTime, processor_limit
 from .oracle import Estimate
@@ -45,7 +46,7 @@ def masses_between(density: sympy.Expr, setting: Setting, cuts: list[float]) -> 
     try:
         with processor_limit(2 * EVALUATION_SECONDS), warnings.catch_warnings(action="ignore"):
             density = substituted(density, setting)
-            function = sympy.lambdify(ARGUMENT_SYMBOL, density, ["scipy", "numpy"], docstring_limit=0)
+            function = _on_arrays(density)
             corners = _corners(density)
             return [
                 _integral(function, [low, *sorted(x for x in corners if low < x < high), high])
@@ -54,6 +55,20 @@ def masses_between(density: sympy.Expr, setting: Setting, cuts: list[float]) -> 
     # scipy lacks some of sympy's special functions, which says nothing against the density.
     except (OutOfTime, NameError, TypeError, ValueError, NotImplementedError, ArithmeticError, KeyError):
         return [None] * (len(cuts) - 1)
+
+
+def _on_arrays(density: sympy.Expr):
+    # lambdify writes these as products without brackets, which is wrong in a denominator or under a power.
+    implementations = {
+        "whole_betainc": lambda a, b, low, high: (
+            special.beta(a, b) * (special.betainc(a, b, high) - special.betainc(a, b, low))
+        ),
+        "whole_uppergamma": lambda a, x: special.gamma(a) * special.gammaincc(a, x),
+        "whole_lowergamma": lambda a, x: special.gamma(a) * special.gammainc(a, x),
+    }
+    for function in (sympy.betainc, sympy.uppergamma, sympy.lowergamma):
+        density = density.replace(function, sympy.Function(f"whole_{function.__name__}"))
+    return sympy.lambdify(ARGUMENT_SYMBOL, density, [implementations, "scipy", "numpy"], docstring_limit=0)
 
 
 def _corners(density: sympy.Expr) -> set[float]:

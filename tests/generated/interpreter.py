@@ -215,7 +215,7 @@ class Interpreter:
         for i, chance in enumerate(chances[:-1]):
             left = np.maximum(trials - sum(counts), 0)
             counts.append(self.world.count(COUNTING_FAMILIES["Binomial"](left, chance / sum(chances[i:]))))
-        return (*counts, trials - sum(counts))
+        return (*counts, np.maximum(trials - sum(counts), 0))
 
     def _dirichlet(self, _names: str, alphas: list):
         parts = [self.world.continuous(stats.gamma, (alpha,), 0, 1) for alpha in alphas]

@@ -100,10 +100,12 @@ class Outcomes:
         average = float((self.weight * values).sum())
         if self.exact:
             return Estimate(average, ROUNDING * scale)
-        residuals = np.bincount(self._batch, self.weight * (values - average), BATCHES) * BATCHES
+        deviations = self.weight * (values - average)
+        residuals = np.bincount(self._batch, deviations, BATCHES) * BATCHES
         standard_error = residuals.std(ddof=1) / np.sqrt(BATCHES)
-        # The spread says nothing of a region that no point fell in, so allow for a few points' weight.
-        return Estimate(average, STANDARD_ERRORS * standard_error + 4 * self.weight.max() * scale)
+        # The spread misses a jump that every batch meets alike, and a region that no point fell in.
+        unseen = BATCHES / 2 * np.abs(deviations).max() + 4 * self.weight.max() * scale
+        return Estimate(average, STANDARD_ERRORS * standard_error + unseen)
 
     def covariance(self, first: np.ndarray, second: np.ndarray) -> Estimate | None:
         means = self.mean(first), self.mean(second)

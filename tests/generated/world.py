@@ -158,7 +158,7 @@ class World:
         largest = masses.reshape(LARGEST_COUNT, -1).max(axis=1)
         kept = largest > NEGLIGIBLE_MASS
         self.truncated |= bool(largest[~kept].any())
-        if kept[-1] or kept.sum() * self.weight.size > MOST_OUTCOMES:
+        if kept[-1] or np.isnan(largest).any() or kept.sum() * self.weight.size > MOST_OUTCOMES:
             raise CannotList
         self.weight = self.weight * masses[kept]
         return values[kept]
