@@ -1,0 +1,209 @@
+"""Queries that are easy to get wrong, each with a value found without the engine."""
+
+import math
+from contextlib import suppress
+from itertools import product
+
+import mpmath as mp
+import numpy as np
+import pytest
+import sympy
+from scipy import integrate, optimize, stats
+from sympy import Max, Min, Piecewise, Rational, ceiling, exp, floor, oo, sin, symbols
+
+import symprob as sp
+from symprob import E, Eq, ModelError, UndefinedError, cdf, iid, pdf, pmf
+from symprob.engine.measure import plain_elimination
+
+a, b, c, m, n, p, s = symbols("a b c m n p s")
+y = sympy.Symbol("y", real=True)
+HALF = Rational(1, 2)
+U, V, T = sp.Uniform("U", 0, 1), sp.Uniform("V", 0, 1), sp.Exponential("T", 1)
+Z, W, C = sp.Normal("Z", 0, 1), sp.Normal("W", 0, 1), sp.Cauchy("C", 0, 1)
+B, D = sp.Bernoulli("B", HALF), sp.Die("D")
+
+
+def assert_value(result, expected):
+    assert float(result.evalf()) == pytest.approx(float(expected), rel=1e-7)
+
+
+def test_both_branches_of_lambert_w():
+    X = sp.Exponential("X", 2)
+    low, high = (optimize.brentq(lambda v: math.exp(1 - v) + 2 * v - 21 / 8, *ends) for ends in ((0, 0.3), (0.3, 2)))
+    assert_value(cdf(exp(1 - X) + 2 * X, y).subs(y, Rational(21, 8)), math.exp(-2 * low) - math.exp(-2 * high))
+
+
+@pytest.mark.parametrize("place", [Rational(1, 4), Rational(-5, 3), 1])
+def test_a_floor_plus_a_continuous_variable(place):
+    ks = np.arange(-12, 12)
+    expected = (stats.norm.cdf(ks + 1) - stats.norm.cdf(ks)) @ stats.uniform(-1, 2).cdf(float(place) - ks)
+    assert_value(cdf(floor(Z) + sp.Uniform("Y", -1, 1), y).subs(y, place), expected)
+
+
+def test_a_sine_at_a_parameter_on_the_edge_of_the_condition():
+    X = sp.Uniform("X", m, m + 2)
+    result = pdf(sin(X), y, given=X >= 1).subs({m: 1, y: Rational(99, 194)})
+    assert_value(result, 0.5 / math.sqrt(1 - (99 / 194) ** 2))
+
+
+def test_a_sum_over_all_the_integers_evaluates():
+    ks = np.arange(-60, 60)
+    expected = (stats.logistic.cdf(ks + 1) - stats.logistic.cdf(ks)) @ ks**2
+    assert_value(E(floor(sp.Logistic("X", 0, 1)) ** 2), expected)
+
+
+def test_a_sum_whose_terms_hold_poles_of_gamma_evaluates():
+    X, _, Y = sp.Multinomial("X M Y", n, [HALF, Rational(1, 3), Rational(1, 6)])
+    reference = stats.multinomial(5, [1 / 2, 1 / 3, 1 / 6])
+    expected = sum(max(i, j) * reference.pmf([i, 5 - i - j, j]) for i, j in product(range(6), repeat=2) if i + j <= 5)
+    assert_value(E(Max(X, Y)).subs(n, 5), expected)
+
+
+def test_an_integrand_that_is_singular_at_an_end_evaluates():
+    result = cdf(sp.Laplace("X", -2, 1) + 2 / (1 + sp.Gamma("Y", 2, 1)), y).subs(y, Rational(-27, 11))
+    assert_value(result, mp.quad(lambda v: v * mp.exp(-v - 5 / 11 - 2 / (1 + v)) / 2, [0, 2, mp.inf]))
+
+
+def test_an_infinite_sum_of_error_functions_evaluates():
+    X, Y = sp.Normal("X", 1, 1), sp.Normal("Y", 1, 1)
+    normal = stats.norm(1, 1)
+    capped = [k - (k - 1) * normal.cdf(k) - normal.pdf(k) for k in range(12)]
+    chances = [normal.sf(max(k, 0.5)) - normal.sf(k + 1) for k in range(12)]
+    assert_value(E(Min(X, floor(Y)), given=Y >= HALF), np.dot(capped, chances) / normal.sf(0.5))
+
+
+def test_an_integral_of_double_exponentials_evaluates():
+    X, Y = (sp.Gumbel(name, Rational(3, 2), 1) for name in "XY")
+    grid = np.linspace(-12, 12, 2001)
+    weights = stats.gumbel_r.pdf(grid, 1, 1.5) * stats.gumbel_r.pdf(7 / 8 - grid, 1, 1.5)
+    assert_value(E(X * Y, given=Eq(X + Y, Rational(7, 8))), np.average(grid * (7 / 8 - grid), weights=weights))
+
+
+def test_a_sine_of_two_variables_inside_an_integral():
+    expected, _ = integrate.dblquad(lambda u, v: math.exp(math.sin(u * v + u**2)), 0, 1, 0, 1)
+    result = E(exp(sin(U * V + U**2)), timeout=5)
+    assert not result.has(sympy.asin)  # split by branches, it takes minutes to evaluate
+    assert_value(result, expected)
+
+
+def test_a_periodic_function_of_a_mixed_law():
+    X = sp.Mixture("X", [(Rational(1, 3), sp.Uniform("A", 2, 4)), (Rational(2, 3), sp.Poisson("K", 3))])
+    counted = sum(stats.poisson.pmf(k, 3) for k in range(40) if math.sin(k) <= 0.5)
+    assert_value(cdf(sin(X) ** 3, y).subs(y, Rational(1, 8)), (4 - 5 * math.pi / 6) / 6 + 2 * counted / 3)
+
+
+def test_a_floor_of_the_argument_is_not_a_constant():
+    K = sp.Binomial("K", n, p)
+    result = pdf(Piecewise((K - U, U - K <= HALF), ((U - K) ** 2, True)), y)
+    assert_value(result.subs({n: 5, p: Rational(1, 4), y: Rational(3, 2)}), stats.binom.pmf(2, 5, 0.25))
+
+
+def test_a_condition_can_remove_an_atom():
+    K = sp.Binomial("K", 3, HALF)
+    total = iid(U, K).sum()
+    # At 7/2 only K = 2 contributes, with a sum of 3/2, where the density of two uniforms is 1/2.
+    assert_value(pdf(total + K, y, given=total > 1).subs(y, Rational(7, 2)), (3 / 16) / (3 / 16 + 5 / 48))
+
+
+def test_the_minimum_of_a_normal_and_a_die_with_symbols():
+    result = cdf(Min(sp.Die("N", n), sp.Normal("X", m, s)), y).subs({n: 4, m: 1, s: 2, y: Rational(5, 2)})
+    assert_value(result, 1 - stats.norm.sf(2.5, 1, 2) / 2)
+
+
+def test_the_floor_of_a_difference_in_a_hierarchy():
+    X = sp.Uniform("X", 0, 3)
+
+    def inner(v):
+        return math.floor(v) - math.exp(-v * (v % 1)) / -math.expm1(-v)
+
+    # Near X = 0 the mean of the exponential part is 1/X, which has no finite integral.
+    assert E(floor(X - sp.Exponential("Y", X))) == -oo
+    expected = sum(integrate.quad(inner, k, k + 1)[0] for k in (1, 2)) / 2
+    assert_value(E(floor(X - sp.Exponential("Y", X)), given=X > 1), expected)
+
+
+def test_masses_at_values_that_are_not_whole():
+    assert_value(pmf(1 / (1 + floor(2 * T)), y).subs(y, Rational(1, 3)), math.exp(-1) - math.exp(-1.5))
+
+
+def test_a_mass_whose_condition_is_a_ratio_of_logarithms():
+    assert_value(pmf(2 ** -sp.Poisson("K", 2), y).subs(y, Rational(1, 8)), stats.poisson.pmf(3, 2))
+
+
+def test_masses_of_a_symbolic_multiple():
+    result = pmf(c * ceiling(T), y)
+    assert_value(result.subs({c: HALF, y: 1}), math.exp(-1) - math.exp(-2))
+    assert result.subs({c: 0, y: 0}) == 1
+
+
+@pytest.mark.parametrize("X", [sp.Die("X", 2), sp.Categorical("X", {1: HALF, 3: HALF})], ids=["whole", "gapped"])
+def test_a_quantile_where_the_cdf_is_flat(X):
+    with plain_elimination():
+        assert sp.quantile(X, HALF) == 1
+
+
+EDGES = {
+    "atoms merge": (lambda: sp.entropy(c * sp.Hypergeometric("X", 7, 3, 5)), {c: 0}, 0),
+    "zero times no mean": (lambda: E(c * sp.Laplace("Y", m, 2) / sp.Beta("X", a, 1)), {c: 0, a: 1, m: 0}, 0),
+    "infinite in each case": (
+        lambda: E(Max(Max(iid(sp.Poisson("K", b), 4).count(1), sp.InverseGamma("X", a, 1)) - HALF, 0)),
+        {a: 1, b: 1},
+        oo,
+    ),
+    "binomial mode at 1": (lambda: sp.mode(sp.Binomial("K", n, p)), {n: 3, p: 1}, sympy.FiniteSet(3)),
+    "binomial mode at 0": (lambda: sp.mode(sp.Binomial("K", n, p)), {n: 3, p: 0}, sympy.FiniteSet(0)),
+    "Poisson mode": (lambda: sp.mode(sp.Poisson("K", a)), {a: 0}, sympy.FiniteSet(0)),
+    "binomial support": (lambda: sp.law(sp.Binomial("K", n, p)).support, {n: 3, p: 1}, sympy.FiniteSet(3)),
+    "sum of no copies": (lambda: cdf(iid(T, n).sum(), y), {n: 0, y: 0}, 1),
+    "no weight on a Cauchy part": (lambda: E(sp.Mixture("X", [(p, C), (1 - p, Z + 1)])), {p: 0}, 1),
+    "power of zero": (lambda: sp.moment(B, n), {n: 3}, HALF),
+}
+
+
+@pytest.mark.parametrize("name", EDGES)
+def test_an_answer_holds_at_the_edge_of_its_parameters(name):
+    query, point, expected = EDGES[name]
+    assert query().subs(point) == expected
+
+
+@pytest.mark.parametrize("X", [1 / U - 1 / V, Z * C, sp.Normal("X", 0, abs(C))], ids=str)
+def test_a_mean_with_both_parts_infinite_does_not_exist(X):
+    with pytest.raises(UndefinedError):
+        E(X)
+
+
+def test_an_impossible_condition_on_a_compound_expression():
+    with pytest.raises(UndefinedError, match="cannot happen"):
+        E(D, given=3 - 2 * D > 2)
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        (lambda: sp.mutual_information(Max(Z, 0), Z > 0), math.log(2)),
+        (lambda: sp.kl(Max(Z, 0), Max(2 * W, 0)), (math.log(2) - 3 / 8) / 2),
+    ],
+    ids=["mutual information", "kl"],
+)
+def test_information_of_mixed_laws_exists(query, expected):
+    """It may be refused, but must not be called undefined."""
+    with suppress(sp.UnsupportedError):
+        assert_value(query(), expected)
+
+
+BAD_INPUT = {
+    "irrational count": lambda: E(sp.Binomial("K", sympy.pi, HALF)),
+    "imaginary parameter": lambda: E(sp.Normal("X", sympy.Symbol("w", imaginary=True), 1)),
+    "data not a list": lambda: sp.mle(sp.Poisson("K", a), 5, [a]),
+    "sample data not a list": lambda: iid(D, 3).eq(5),
+    "values not a list": lambda: D.isin(5),
+    "seed a word": lambda: sp.sample(D, 3, seed="x"),
+    "seed negative": lambda: sp.sample(D, 3, seed=-1),
+    "no variables": lambda: pdf((), ()),
+}
+
+
+@pytest.mark.parametrize("name", BAD_INPUT)
+def test_bad_input_is_a_model_error(name):
+    with pytest.raises(ModelError):
+        BAD_INPUT[name]()
