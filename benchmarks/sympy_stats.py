@@ -125,7 +125,7 @@ class _Copies(tuple):
 
 
 def _number_query(query):
-    return lambda *args, given=None: query(*args, condition=given)
+    return lambda *args, given=None: query(*args, given)
 
 
 def _function_query(query):

@@ -1,5 +1,6 @@
 """The corpus, beside sympy.stats."""
 
+import os
 import statistics
 from importlib import import_module
 from typing import Any
@@ -12,7 +13,7 @@ from benchmarks.report import Table, duration, factor
 from tests import corpus_cases
 
 OUR_LIMIT_SECONDS = 10
-PEER_LIMIT_SECONDS = 1
+PEER_LIMIT_SECONDS = float(os.environ.get("PEER_LIMIT_SECONDS", "1"))
 PEER_DIGITS = 10
 RUNS = 2
 LISTED = 10
@@ -65,7 +66,7 @@ def _summary(total: int, ours: Times, theirs: Times, speedups: dict[str, float])
     medians = (duration(statistics.median(times[name] for name in speedups)) for times in (ours, theirs))
     table = Table("figure", "measured", "required", "holds")
     table.add("problems that symprob solves", f"{len(ours)} of {total}", "", "")
-    table.add(f"of those, sympy.stats solves in {PEER_LIMIT_SECONDS} s", str(len(speedups)), "", "")
+    table.add(f"of those, sympy.stats solves in {PEER_LIMIT_SECONDS:g} s", str(len(speedups)), "", "")
     table.add("median time on those, symprob and sympy.stats", " and ".join(medians), "", "")
     table.add("speed-up, geometric mean", factor(mean), "5x", mean >= 5)
     table.add("problems on which symprob is slower", str(slower), "0", slower == 0)
