@@ -25,8 +25,8 @@ from symprob.notation.words import Vocabulary
 
 _EDGE = rf"[\s{SEAM}]*"
 _FILLER = (
-    rf"(?i)^{_EDGE}(?:(?:(?:the |my |final )*(?:answer|ans|result|solution)(?: is)?|it is|it's|about|approximately|approx\.?"
-    rf"|roughly|around)\b{_EDGE}:?{_EDGE})*(?:[=≈~]=?|'(?!.*'))?"
+    rf"(?i)^{_EDGE}(?:(?:(?:the |my |final )*(?:answer|ans|result|solution)(?: is)?|it is|it's|about|approximately"
+    rf"|approx\b\.?|roughly|around)(?![a-z]){_EDGE}:?{_EDGE})*(?:[=≈~]=?|'(?!.*'))?"
     rf"|(?<=[\d\s)}}{SEAM}])(?:bits?|nats?){_EDGE}\.?{_EDGE}$|(?<!\.)\.{_EDGE}$"
 )
 _DATE = re.compile(r"\s*(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.](?:19|20)\d\d)(?:[ T]\d\d?:.*)?\s*")
@@ -178,6 +178,8 @@ class TypedAnswer:
         self.source = self.source.rewritten(r"^\s*(\d+) (?:in|out of) (\d+)\s*$", r"\1/\2")
         self.context = _with_named_argument(context, self.source)
         self.shape = shape
+        self._has_remote_choice = False
+        self._remote_spellings: list[Source] = []
 
     def readings(self) -> list[list[Chain]]:
         """The readings in common use. A comma is part of a number only if it cannot part two things."""
@@ -197,7 +199,8 @@ class TypedAnswer:
         """What the student may have meant, against convention."""
         aside = self.source.rewritten(_BRACKETED_DECIMAL.format(""), r"≈ \1").rewritten(_BRACKETED_PERIOD, recurring)
         is_thousands = re.fullmatch(rf"\s*-?{_THOUSANDS}\s*", self.source.plain)
-        for source in self._remote_spellings[: None if is_thousands else 1] + [aside] * (aside is not self.source):
+        spellings = self._remote_spellings[0 if self._has_remote_choice else 1 : None if is_thousands else 1]
+        for source in spellings + [aside] * (aside is not self.source):
             try:
                 yield from self._read(source, remote=True)
             except NotationError:
@@ -220,7 +223,12 @@ class TypedAnswer:
             root = root.children[-1].children[-1]
         if root.kind != "sequence":
             raise root.error("this is not a number or a formula. An absolute value needs both of its bars.")
-        return readings(partial(self.shape, root, self.context), remote)
+        return readings(partial(self._chains, root), remote)
+
+    def _chains(self, root: Node, choices: Choices) -> list[Chain]:
+        chains = self.shape(root, self.context, choices)
+        self._has_remote_choice |= any(doubt.options > doubt.rivals for doubt in choices.doubts)
+        return chains
 
 
 def tidied(text: str) -> Source:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import mpmath
@@ -125,7 +126,7 @@ _FUNCTIONS |= {
     "loggamma": acb.lgamma,
     "beta": lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
     "betainc": _beta_between,
-    "betainc_regularized": lambda *arguments: _beta_between(*arguments, regularized=1),
+    "betainc_regularized": partial(_beta_between, regularized=1),
     "uppergamma": lambda s, x: x.gamma_upper(s),
     "lowergamma": lambda s, x: x.gamma_lower(s),
     "polygamma": lambda n, x: x.polygamma(n),
@@ -166,7 +167,7 @@ def evaluate(expr: Any, values: Values) -> acb:
     if expr.is_Mul:
         return _product([_factor(factor, values) for factor in expr.args])
     if expr.is_Pow:
-        return _power(*expr.args, values)
+        return _power(expr.base, expr.exp, values)
     if expr.is_Piecewise:
         for value, condition in (pair.args for pair in expr.args):
             if holds(condition, values):
@@ -192,7 +193,7 @@ def _product(factors: list[acb | None]) -> acb:
     present = [factor for factor in factors if factor is not None]
     if len(present) < len(factors):
         return acb(0)
-    product = math.prod(present)
+    product: acb = math.prod(present, start=acb(1))
     if not product.is_finite() and not any(map(is_undefined, present)):
         return (NAN, INFINITY, -INFINITY)[math.prod(map(sign, present))]
     return product

@@ -47,7 +47,7 @@ def _gaps(expr: Any) -> Iterator[Gap]:
     if expr.is_Relational:
         is_equality = expr.rel_op in ("==", "!=")
         if not (is_equality and expr.has(*_STEPS)):
-            yield _gap(*expr.args, "equality" if is_equality else "edge")
+            yield _gap(expr.lhs, expr.rhs, "equality" if is_equality else "edge")
     elif isinstance(expr, _STEPS):
         yield _gap(expr.args[0] / expr.args[1] if expr.args[1:] else expr.args[0], S.Zero, "step")
     elif isinstance(expr, _KINKS):

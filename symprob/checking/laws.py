@@ -90,7 +90,7 @@ def plain_name(word: str) -> str:
 def law_call(node: Node) -> tuple[str, list[Node]] | None:
     """The name and arguments of `Name(...)`, of `t_5`, or of a name alone."""
     if (call := as_call(node)) and call[1].children[0].kind == "sequence":
-        return call[0], items(call[1])
+        return call[0], items(call[1]) if family_of(call[0]) else []
     if degrees := re.fullmatch(r"t_\{?(\d+)\}?", node.spelling):
         return "t", [leaf("NUMBER", degrees[1], node)]
     return (node.word, []) if node.word else None

@@ -4,6 +4,7 @@ import math
 import random
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import TypeAlias
 
 from flint import acb, arb, fmpq
 from sympy import Basic, Expr, Ge, Gt, Le, Lt, Symbol, default_sort_key
@@ -15,11 +16,11 @@ from symprob.checking.target import Kind, Target
 
 _MOST_POINTS = 600
 _SHORT_RANGE = 60
-_ROUNDS, _MANY_ROUNDS, _ATTEMPTS = 3, 8, 12
+_ROUNDS, _MANY_ROUNDS, _ATTEMPTS = 4, 8, 12
 
 _SIGNS = (("positive", Gt), ("nonnegative", Ge), ("negative", Lt), ("nonpositive", Le))
 
-Coordinate = fmpq | arb
+Coordinate: TypeAlias = fmpq | arb
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class _Sampler:
             return self._extend([Point()])
         # Which of two symbolic break points comes first depends on the parameters, so try more of them.
         moving = [gap for gap in self.gaps if gap.role == "edge" and gap.symbols.intersection(self.parameters)]
-        rounds = 1 + (not self.target.arguments) if self.is_costly else _MANY_ROUNDS if len(moving) > 2 else _ROUNDS
+        rounds = 1 + (not self.target.arguments) if self.is_costly else _MANY_ROUNDS if moving else _ROUNDS
         for attempt in range(1, _ATTEMPTS):
             if points := self._extend([Point()] * rounds * attempt):
                 return points
@@ -76,7 +77,7 @@ class _Sampler:
             known = {*self.fixed, *self.order[: position + 1]}
             conditions = [condition for condition, symbols in self.domain if symbol in symbols and symbols <= known]
             extended = []
-            for point in points:
+            for index, point in enumerate(points):
                 check_deadline()
                 values = point.values(self.fixed)
                 options, sweep = self._options(symbol, known, values)
@@ -85,7 +86,9 @@ class _Sampler:
                     # A general formula may fairly leave out a sample of 0 or 1.
                     options = [x for x in options if x > 1] or options
                 if not sweep and options:
-                    options = [self.random.choice(options)]
+                    # In every four rounds, each two neighbouring parameters take all four pairs of signs.
+                    is_negative = (index & (position % 3 + 1)).bit_count() % 2
+                    options = [self.random.choice([x for x in options if (x < 0) == is_negative] or options)]
                 extended += [Point({**point.coordinates, symbol: x}) for x in options]
             most = _MOST_POINTS if symbol in self.target.arguments else _MOST_POINTS // 20
             points = self.random.sample(extended, most) if len(extended) > most and position else extended

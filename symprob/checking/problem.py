@@ -72,6 +72,7 @@ class Problem:
         self.timeout = questions[0].options.get("timeout", DEFAULT_TIMEOUT) if questions else DEFAULT_TIMEOUT
         self._verdicts: dict[str, Verdict] = {}
         self._valid_points: dict[str, bool] = {}
+        self._law_functions: dict[tuple[Any, ...], Expr] = {}
 
     def check(self, answer: Any) -> Verdict:
         if not isinstance(answer, str):
@@ -198,7 +199,7 @@ class Problem:
         return [replace(frame, expr=targets.plain(value, self._stand_ins)) for value in Shape.values(self._value)]
 
     def _allows(self, point: Point) -> bool:
-        """Whether the model accepts these values of its parameters. A typed density has limits that show no other way."""
+        """Whether the model accepts these values. A typed density limits its parameters in no other visible way."""
         parameters = self._parameters.difference(self._context.arguments)
         values = {s: rational(x) for s, x in point.coordinates.items() if s in parameters and isinstance(x, fmpq)}
         if (name := str(values)) not in self._valid_points:
@@ -233,9 +234,10 @@ class Problem:
         return Context(names, arguments, self._function_of if len(arguments) == 1 else None)
 
     def _function_of(self, law: NamedLaw) -> Expr:
-        return (
-            self._question.given(None).asking(self._question.query, law.variable("X"), self._question.args[1]).solve()
-        )
+        if (name := (law.family, *law.parameters.items())) not in self._law_functions:
+            question = self._question.given(None)
+            self._law_functions[name] = question.asking(question.query, law.variable("X"), question.args[1]).solve()
+        return self._law_functions[name]
 
     @cached_property
     def _tutor(self) -> Tutor:

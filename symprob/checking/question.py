@@ -44,7 +44,7 @@ class Question:
 
     @classmethod
     def of(cls, query: Callable[..., Any], args: tuple[Any, ...], options: dict[str, Any]) -> "Question":
-        """The question in one form, however it was called: the condition by keyword, and what is required by position."""
+        """The question in one form: its condition by keyword, and its required arguments by position."""
         if set(options).difference(_COMMON_OPTIONS) or query.__name__ == "posterior":
             signature = inspect.signature(query)
             options = dict(signature.bind(*args, **options).arguments)
@@ -96,7 +96,7 @@ class Question:
         return self.given(event if self.condition is None else event & self.condition)
 
     def mass_symbol(self, name: str, subject: Expr | None = None) -> Symbol:
-        """An argument for the pmf of the subject: an integer if the subject always is, which gives a simpler formula."""
+        """An argument for the subject's pmf: an integer if the subject always is, for a simpler formula."""
         subject = self.subject if subject is None else subject
         with suppress(SymprobError):
             if self.asking(queries.P, sympy.Eq(sympy.floor(subject), subject, evaluate=False)).solve() == 1:

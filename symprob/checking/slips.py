@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -74,7 +75,7 @@ def _ignored(question: Question, _result: Any) -> Iterator[Redo]:
 def _strictness(question: Question, _result: Any) -> Iterator[Redo]:
     if question.name == "cdf" and isinstance(question.subject, Expr):
         yield question.asking(queries.P, question.subject < question.args[1]).solve
-    events = [event for event in (question.subject, question.condition) if is_event(event)]
+    events: list[Any] = [event for event in (question.subject, question.condition) if is_event(event)]
     inequalities = [c for event in events for c in event.atoms(Relational) if c.rel_op in _FLIPPED]
     flips = {c: _FLIPPED[c.rel_op](*c.args, evaluate=False) for c in sorted(inequalities, key=str)[:_MOST_VARIANTS]}
     for old, new in flips.items():
@@ -155,6 +156,10 @@ def _turning_points(expr: Expr, x: sympy.Symbol) -> list[Expr]:
     return sorted(real, key=lambda point: point.evalf()) if all(p.is_number for p in real) else real[:1]
 
 
+def _part_from(branch: Any, question: Question) -> Expr:
+    return question.also_given(branch).solve() * question.asking(queries.P, branch).solve()
+
+
 def _branches(question: Question, _result: Any) -> Iterator[Redo]:
     subject = question.subject
     if isinstance(subject, Relational):
@@ -171,8 +176,7 @@ def _branches(question: Question, _result: Any) -> Iterator[Redo]:
     for low, high in reversed(list(pairwise([None, *turns, None] if turns else []))):
         branch = sympy.And(S.true if low is None else variable >= low, S.true if high is None else variable <= high)
         if question.name in ("pdf", "pmf"):
-            within = question.also_given(branch)
-            yield lambda within=within, branch=branch: within.solve() * question.asking(queries.P, branch).solve()
+            yield partial(_part_from, branch, question)
         else:
             event = subject if question.name == "P" else subject <= question.args[1]
             yield question.asking(queries.P, event & branch).solve
@@ -243,7 +247,7 @@ SLIPS = (
         "ignored-condition",
         None,
         _ignored,
-        "That leaves out what is given. Keep only the outcomes in which the condition holds, and divide by its probability.",
+        "That leaves out what is given. Keep the outcomes in which the condition holds, and divide by its chance.",
     ),
     Slip(
         "strict-inequality",
@@ -267,13 +271,14 @@ SLIPS = (
         "missing-jacobian",
         ("pdf",),
         _jacobian,
-        "That puts the inverse into the old density, but leaves out the Jacobian. Multiply by the absolute value of the inverse's derivative.",
+        "That puts the inverse into the old density, but leaves out the Jacobian. "
+        "Multiply by the absolute value of the inverse's derivative.",
     ),
     Slip("rate-for-scale", None, _rate_for_scale, "That mixes up the rate and the scale. Each is 1 over the other."),
     Slip(
         "unnormalised",
         ("P",),
         _numerator_of_bayes,
-        "That is the probability of the event and the condition together. Divide it by the probability of the condition.",
+        "That is the probability of the event and the condition together. Divide it by that of the condition.",
     ),
 )

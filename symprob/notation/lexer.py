@@ -12,7 +12,8 @@ from symprob.notation.words import KEYWORDS, Vocabulary
 _LEXEME = re.compile(
     rf"""(?P<space>[^\S\n]+|{SEAM})
     |(?P<BREAK>\n)
-    |(?P<NUMBER>[1-9]\d{{0,2}}(?:\ \d{{3}})+(?![\d^/!.])|(?:\d+\.\d+|\d+(?:\.(?=[eE][-+]?\d|[/*)]))?|\.\d+)(?:[eE][-+]?\d+)?)
+    |(?P<NUMBER>[1-9]\d{{0,2}}(?:\ \d{{3}})+(?![\d^/!.])
+        |(?:\d+\.\d+|\d+(?:\.(?=[eE][-+]?\d|[/*)]))?|\.\d+)(?:[eE][-+]?\d+)?)
     |(?P<IID>i\.i\.d\.?)
     |(?P<WORD>[^\W\d_](?:[^\W\d_]|\d+(?!\d|\.\d))*(?:_[^\W_]+)*(?:_\{{[^\W_]+\}})?)
     |(?P<STRING>"[^"\n]*"|(?<![\w)])'[^'\n]*')
@@ -63,6 +64,7 @@ class Lexer:
         self.done: list[Lexeme] = []
         self.brackets: list[Lexeme] = []
         self.open_integrals = 0
+        self.sympy_cases: Lexeme | None = None
 
     def tokens(self) -> list[Lexeme]:
         while self.ahead:
@@ -111,6 +113,8 @@ class Lexer:
     def _on_open(self, lexeme: Lexeme) -> None:
         if self._is_trailing_range(lexeme):
             self._emit(lexeme, "MARK", "for")
+        if self._last().text == "Piecewise" and self.sympy_cases not in self.brackets:
+            self.sympy_cases = lexeme
         self.brackets.append(lexeme)
         self.done.append(lexeme)
 
@@ -139,6 +143,9 @@ class Lexer:
             lexeme = Lexeme("BAR", "|", lexeme.start, lexeme.start + 1)
         if self._after_operand() and self._inside("⟦"):
             return self._on_close(replace(lexeme, kind="CLOSE", text="⟧"))
+        if self._last().text == ")" and self.sympy_cases in self.brackets:
+            # Only in sympy's own `Piecewise(...)` does a bar mean "or".
+            return self._emit(lexeme, "OR")
         if not self._after_operand() or self._opens_factor(lexeme):
             return self._on_open(replace(lexeme, kind="OPEN", text="⟦"))
         return self._emit(lexeme, "GIVEN")
@@ -261,6 +268,8 @@ class Lexer:
         if self._last().kind in ("UNDERSCORE", "FRACTION"):
             return False
         if following.kind == "OPEN" and following.text in "([{":
+            if self._is_query_letter(word):
+                return True
             if self.vocabulary.knows(word) or word == "p":
                 # A declared name wins, unless the bracket holds what no factor can.
                 inside = list(self._level(skip=1))
@@ -279,6 +288,13 @@ class Lexer:
             and starts_argument
             and not (word == "Phi" and following.kind == "SIGN")
         )
+
+    def _is_query_letter(self, word: str) -> bool:
+        """Outside all brackets and definitions, `E(X)` asks for a mean even if E is a variable, and so does `e(X)`."""
+        if len(word) > 1 or word.upper() not in self.vocabulary.callables or self.brackets:
+            return False
+        is_meant = word.isupper() or not (self.done or self.vocabulary.knows(word))
+        return is_meant and not any(x.kind in ("RELATION", "TILDE", "ASSUME") for x in self.done)
 
     def _bracket_follows_scripts(self) -> bool:
         level = self._level()

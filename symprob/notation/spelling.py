@@ -28,7 +28,8 @@ _CHARACTERS = _table(
     {
         "−–—‐‑‒": "-", "×·⋅∙∗•✕": "*", "÷⁄∕ᐟ": "/", "≤⩽≦": "<=", "≥⩾≧": ">=", "≠": "!=", "≃≅≐≒": "≈", "∼˜": "~",
         "∣│": "|", "‖∥": "||", "∧∩": " and ", "∨∪": " or ", "¬": " not ", "∈∊": " in ", "∉": " not in ", "…⋯": "...",
-        "“”„": '"', "‘’′": "'", "≔": "=", "ˆ": "^", "∆": "Δ", "ℯ": "e", "∀": " for ", "\u200b\u200c\u200d\ufeff\u2060\u00ad": "",
+        "“”„": '"', "‘’′": "'", "≔": "=", "ˆ": "^", "∆": "Δ", "ℯ": "e", "∀": " for ",
+        "\u200b\u200c\u200d\ufeff\u2060\u00ad": "", "\u0302": "hat", "\u0304\u0305": "bar",
         "√": _word("sqrt"), "∛": _word("cbrt"), "∜": f"{SEAM}root_{{4}}", "∞": _word("oo"), "∑": f"{SEAM}sum",
         "∏": f"{SEAM}product", "∫": f"{SEAM}int", "𝟙𝟏": f"{SEAM}1", "ℝ": f"{SEAM}Reals", "ℤ": f"{SEAM}Integers",
         "ℕ": f"{SEAM}Naturals",
@@ -96,6 +97,7 @@ def recurring(match: re.Match[str]) -> str:
 
 
 _UNICODE_RULES: list[tuple[str, Replacement]] = [
+    (r".[\u0300-\u036f]+", lambda match: unicodedata.normalize("NFC", match[0])),
     (r"([⁰¹²³⁴-⁹]+)⁄([₀-₉]+)", lambda match: f"({_compatible(match[1])}/{_compatible(match[2])})"),
     (rf"(?:(?<![\d.])(\d+) ?)?([{_FRACTIONS}])", _vulgar_fraction),
     (rf"[{_SUPERSCRIPTS}]+", lambda match: f"^{{{_compatible(match[0])}}}"),
@@ -130,6 +132,8 @@ _LATEX_RULES: list[tuple[str, Replacement]] = [
 _PLAIN_RULES: list[tuple[str, Replacement]] = [
     (r"\$", ""),
     (r"\{,\}", ","),
+    # sympy prints a bound variable as _s, to keep it apart from a parameter s.
+    (r"(?:(?<=[-+*/(])|(?<=[-+,<>=] ))_([a-z])\b", r"\1_0"),
     (r"\bo[./]w\b\.?", "otherwise"),
     (rf"(?<!\.)\.(?=[\s{SEAM}]*(?:⎭|\\\\))", ""),
     (r"(?:Reals|(?<=in )R)(?:[\^_]\{\+\}|[\^_]\+|\+(?!\s*\w))", "(0,oo)"),

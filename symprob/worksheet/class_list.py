@@ -72,17 +72,18 @@ def _rows(text: str, start: int, delimiter: str) -> list[tuple[int, list[str]]]:
             cells, length = lines[position].split(delimiter), 1
         rows.append((start + position + 1, [cell.strip() for cell in cells]))
         position += length
-    return [(line, cells) for line, cells in rows if any(cells)]
+    return [(line, cells) for line, cells in rows if any(map(str.isalnum, "".join(cells)))]
 
 
 def read_submissions(text: str, labels: list[str]) -> list[Submission]:
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     (line, header), *rows = _rows(text, *_header(text, labels))
     columns = _columns(header, labels, line)
-    name_column = min(next(i for i, cell in enumerate(cells) if cell) for _, cells in [(line, header), *rows])
-    if name_column in columns.values():
+    filled = {index for cells in (header, *(cells for _, cells in rows)) for index, cell in enumerate(cells) if cell}
+    name_column = min(filled.intersection(range(len(header))).difference(columns.values()), default=None)
+    if name_column is None:
         raise AnswersFileError(f"line {line}: the first column must name the student, but it holds a question.")
-    width = max(index for index, cell in enumerate(header) if cell) + 1
+    width = max(name_column, *(index for index, cell in enumerate(header) if cell)) + 1
     submissions = []
     for line, cells in rows:
         if cells[:width] == header[:width]:

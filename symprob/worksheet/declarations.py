@@ -72,7 +72,9 @@ def _joint(constructor: Callable[..., Any], *arguments: Any, outcomes: Sequence[
 
 def restate(law: NamedLaw) -> Restated:
     plain = ", ".join(f"{name} = {quoted(value)}" for name, value in law.parameters.items())
-    typeset_ = r",\ ".join(f"{typeset.name(name)} = {latex(value)}" for name, value in law.parameters.items())
+    typeset_ = r",\ ".join(
+        f"{typeset.name(name)} = {latex(value, declare=False)}" for name, value in law.parameters.items()
+    )
     return Restated(f"{law.family}({plain})", rf"\text{{{law.family}}}\left({typeset_}\right)")
 
 

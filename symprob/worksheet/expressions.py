@@ -90,7 +90,7 @@ class ModelReader(Reader):
 
     def compare(self, left: Node, sign: str, right: Node) -> Boolean:
         for side, other in ((left, right), (right, left)):
-            subject = self.declared(side) if side.word and side.word not in self._labels_of(other) else None
+            subject: Any = self.declared(side) if side.word and side.word not in self._labels_of(other) else None
             is_label = isinstance(subject, Expr) and subject in self.scope.labels and other.word
             if isinstance(subject, model.Sample) and sign == "=":
                 return subject.eq(self.data(other))

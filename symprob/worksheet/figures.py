@@ -32,7 +32,7 @@ def figure_of(entry: Entry) -> str:
         if (law := _law_of(entry)) is None:
             return ""
         figure = import_module("matplotlib.figure").Figure(figsize=(6, 2.8), layout="constrained")
-        law.plot(ax=figure.subplots())
+        law.plot("cdf" if entry.problem and entry.problem.questions[0].name == "cdf" else None, ax=figure.subplots())
     except SymprobError as error:
         return f"<p>There is no plot: {html.escape(str(error))}</p>"
     image = io.BytesIO()

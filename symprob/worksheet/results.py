@@ -1,5 +1,6 @@
 """How one result is shown: in text, in LaTeX, as sympy's `str` and as a decimal."""
 
+from functools import partial
 from typing import Any
 
 import sympy
@@ -57,7 +58,7 @@ def as_latex(value: Any) -> str:
     if isinstance(value, Chances):
         rows = r",\ ".join(rf"\text{{{escape_latex(label.name)}}}\colon {latex(p)}" for label, p in value.items())
         return rf"\left\{{{rows}\right\}}"
-    return _shown(value, latex, lambda word: rf"\text{{{word}}}", r"\hat{{{}}} = {}", r",\ ")
+    return _shown(value, partial(latex, declare=False), lambda word: rf"\text{{{word}}}", r"\hat{{{}}} = {}", r",\ ")
 
 
 def _shown(value: Any, show: Any, word: Any, pair: str, comma: str) -> str:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
+from functools import reduce
 from typing import Any
 
 import sympy
-from sympy import Expr
+from sympy import Expr, S
 
 from symprob import model
 from symprob.checking import Problem
@@ -36,6 +37,13 @@ _TARGETS = re.compile(r"\s*([\w{}]+(?:\s*,\s*[\w{}.]+)*)\s*(?:[|¦][^~]*)?(~|:?=
 _TARGETS_IN_BRACKETS = r"^\s*\(([\w\s,]+)\)(?=\s*~)"
 _FORMULA_NAMES = re.compile(rf"\bfind\s+(\w+)|(?<![\w{GREEK_LETTERS}])([^\W\d_])(?!\w)")
 _MOST_NAMES = 1000
+# The engine's errors suggest Python, which a worksheet spells in other ways.
+_PYTHON_ADVICE = (
+    (r"timeout=, or None", "--timeout"),
+    (r"pass normalize=True", "write it as c and end the line with find c"),
+    (r'Use (\w+)\.eq\("label"\), or indicator\(\) of that', r"Ask about one label, as in P(\1 = label)"),
+    (r"\bEq\((\w+), (\w+)\)", r"\1 = \2"),
+)
 
 
 class Runner:
@@ -218,7 +226,10 @@ class Runner:
         values = tuple(dict.fromkeys(value for law in laws for value in law.values(position)))
         if any(isinstance(value, str) for value in values):
             self.scope.labels[variable] = values
-        if all(law.named and law.named.family == "Bernoulli" for law in laws):
+        if all(law.named.family == "Bernoulli" if law.named else law.outcomes for law in laws) and {*values} <= {
+            S.Zero,
+            S.One,
+        }:
             self.scope.yes_or_no.add(variable)
         return variable
 
@@ -237,7 +248,7 @@ class Runner:
 
 def _cause(error: Exception) -> str:
     if isinstance(error, SymprobError):
-        return str(error).replace("timeout=, or None", "--timeout")
+        return reduce(lambda message, advice: re.sub(*advice, message), _PYTHON_ADVICE, str(error))
     return f"symprob failed with {error!r}. This is a bug; please report it."
 
 
@@ -289,7 +300,7 @@ def _restated(left: Node, copies: Node | None, size: Expr | None, declared: Decl
     typeset_ = rf"{typeset.typeset(left)} \sim "
     if copies:
         plain += "iid " if size is None else f"iid({quoted(size)}) "
-        typeset_ += r"\text{iid }" if size is None else rf"\text{{iid}}({latex(size)})\ "
+        typeset_ += r"\text{iid }" if size is None else rf"\text{{iid}}({latex(size, declare=False)})\ "
     plain, typeset_ = plain + declared.restated.text, typeset_ + declared.restated.latex
     for name, value in declared.found.items():
         plain += f", so {name} = {quoted(value)}"

@@ -54,11 +54,10 @@ def _spans(sheet: str) -> Iterator[tuple[int, int]]:
         depth = max(depth + (character in "([{") - (character in ")]}"), 0)
         if character == "\n":
             # Only a list or table that is plainly unfinished goes on, so a forgotten bracket spoils one line.
-            goes_on = depth and (
-                _OPEN_LINE_END.search(sheet, max(start, at - 200), at) or _CLOSER_AHEAD.match(sheet, at)
-            )
+            is_unfinished = _OPEN_LINE_END.search(sheet, max(start, at - 200), at) or _CLOSER_AHEAD.match(sheet, at)
+            goes_on = bool(depth and is_unfinished)
         else:
-            goes_on = character != ";" or depth or _FURTHER_CASE.match(sheet, at + 1, at + 500)
+            goes_on = bool(character != ";" or depth or _FURTHER_CASE.match(sheet, at + 1, at + 500))
         if not goes_on:
             yield start, at
             start, depth = at + 1, 0

@@ -1,4 +1,4 @@
-"""A statement in LaTeX, laid out as it was typed. It is built from the syntax tree, so none of the text gets through."""
+"""A statement in LaTeX, as it was typed. It is built from the syntax tree, so no raw text gets through."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""symprob reads back what it prints: each corpus result is correct as text and as LaTeX, and a changed one is not."""
+"""symprob reads back what it prints: each corpus result is correct in each form, and a changed one is not."""
 
 import ast
 
@@ -9,6 +9,7 @@ from symprob import Law, SymprobError, queries
 from symprob.checking import Problem, Question
 from symprob.checking.diagnosis import Tutor
 from symprob.render import latex, text
+from symprob.worksheet.results import as_exact
 from tests.corpus_cases import load, scope
 
 CASES = [case for case in load() if "raises" not in case]
@@ -57,7 +58,7 @@ def test_round_trip(case, monkeypatch):
         if isinstance(result, Law) and result.family:
             assert problem.check(text(result)).status == problem.check(latex(result)).status == "correct"
         elif isinstance(result, sympy.Expr) and not result.is_Matrix:
-            for printed in (text(result), latex(result, declare=False)):
+            for printed in (text(result), latex(result, declare=False), as_exact(result)):
                 verdict = problem.check(printed)
                 assert verdict.status == "correct", (printed, verdict)
             verdict = problem.check(text(perturbed(result)))

@@ -79,13 +79,28 @@ def test_refusal_gives_place_and_cause(text, offset, cause):
 @pytest.mark.parametrize(
     "text",
     [
-        "9^9^9^9", "(2x)^(10^9)", "exp(10^9 ln 2)", "e^e^e^e^e", "99999999!", "9!!!!!!!", "C(10^9, 10^8)", "1e999999999999",
-        "2^(10^9 + x) 2^-x", "Gamma(10^8)", "floor(e^99999)", "sqrt(7^9000 + 2)", "*".join(["9^9999"] * 999),
-        "(" * 500 + "1" + ")" * 500, "-" * 5000 + "1", "2^" * 3000 + "2", "1+" * 20_000 + "1", " + ".join(["1/2x"] * 9),
+        "9^9^9^9",
+        "(2x)^(10^9)",
+        "exp(10^9 ln 2)",
+        "e^e^e^e^e",
+        "99999999!",
+        "9!!!!!!!",
+        "C(10^9, 10^8)",
+        "1e999999999999",
+        "2^(10^9 + x) 2^-x",
+        "Gamma(10^8)",
+        "floor(e^99999)",
+        "sqrt(7^9000 + 2)",
+        "*".join(["9^9999"] * 999),
+        "(" * 500 + "1" + ")" * 500,
+        "-" * 5000 + "1",
+        "2^" * 3000 + "2",
+        "1+" * 20_000 + "1",
+        " + ".join(["1/2x"] * 9),
         r"\sum_{i=1}^{50}\sum_{j=1}^{50}\sum_{l=1}^{50}\sum_{m=1}^{50} 1",
     ],
     ids=lambda text: text[:20],
-)  # fmt: skip
+)
 def test_input_past_a_limit_is_refused_quickly(text):
     start = time.process_time()
     with pytest.raises(TooLargeError):
@@ -93,9 +108,9 @@ def test_input_past_a_limit_is_refused_quickly(text):
     assert time.process_time() - start < 2
 
 
-FRAGMENTS = r"""0 1 2 9 0.5 1e3 x y n k e pi oo λ + - * / ^ ** ! % _ ( ) ( ) [ ] { } | , ; : & ~ ' " . .. ... = < >= ≈ ² ½ √
-    ln sqrt exp max C Γ I sum int dx for if else and or not in mod choose Piecewise \frac \binom \sqrt \left \right \\
-    \begin{cases} \end{cases} \text{ \sum_{ \int_0^1 \quad $ ⌊ ⌋""".split()  # noqa: SIM905
+FRAGMENTS = r"""0 1 2 9 0.5 1e3 x y n k e pi oo λ + - * / ^ ** ! % _ ( ) ( ) [ ] { } | , ; : & ~ ' " . .. ...
+    = < >= ≈ ² ½ √ ln sqrt exp max C Γ I sum int dx for if else and or not in mod choose Piecewise \frac \binom \sqrt
+    \left \right \\ \begin{cases} \end{cases} \text{ \sum_{ \int_0^1 \quad $ ⌊ ⌋""".split()  # noqa: SIM905
 
 
 @seed(1)

@@ -52,6 +52,7 @@ def test_the_example_class():
         "student\tq2\tq1\rs01\t1.708\t1/6\rs02\t35/12\r",
         'Quiz 3, "week 2\n\n,,\nstudent , Q 1 , q2:\ns01, "1/6", "1,708"\n\ns02,,35/12,,\n',
         ',id,q1,notes,q2\n,s01,=1/6,"late,\nill",1.708\n,id,q1,notes,q2\n,s02,,,35/12\n',
+        "```\nq1,q2,student\n1/6,1.708,s01\n,35/12,s02\n```\n",
         ",q1,q2\ns01,'1/6,1.708\ns02,,35/12\n",
     ],
 )
