@@ -49,16 +49,17 @@ class _Cut(NamedTuple):
 def eliminate(term: Term, x: Symbol, allow_open: bool = False) -> list[Term]:
     """Integrate or sum the term over x."""
     if not x.is_integer:
-        if any(guard.mask == WHOLE and guard.form.has(x) for guard in term.guards):
-            return []
+        for guard in term.guards:
+            if guard.mask >= WHOLE and guard.form.has(x) and not is_null(guard.form):
+                raise Unsolved(guard.form, x)
+            if guard.mask == WHOLE and guard.form.has(x):
+                return []
         guards = tuple(g for g in term.guards if not (g.mask == FRACTIONAL and g.form.has(x)))
         cells = straightened(guards, x, keep_points=False)
         return [t for cell in cells for t in _over_range(term._replace(guards=cell), x, allow_open)]
     for guard in term.guards:
-        if guard.mask == NIL and (line := coefficients(guard.form, x, 1)) and line[1].rational is not None:
-            found = put(term._replace(guards=tuple(g for g in term.guards if g is not guard)), x, -line[0] / line[1])
-            record("equation", x=x, term=term, root=-line[0] / line[1], result=found)
-            return found
+        if guard.mask == NIL and (line := coefficients(guard.form, x, 1)) and not line[1].mask & term.variables:
+            return _by_equation(term, guard, x, line, allow_open)
     values = _few_values(term, x)
     is_plain_range = all(g.form.mask == x.bit and g.mask < WHOLE for g in term.guards if g.form.has(x))
     if values is None or len(values) > ALWAYS_LISTED or is_plain_range:
@@ -71,6 +72,17 @@ def eliminate(term: Term, x: Symbol, allow_open: bool = False) -> list[Term]:
     found = [t for value in values for t in put(term, x, ONE * value)]
     record("enumeration", x=x, term=term, values=values, result=found)
     return found
+
+
+def _by_equation(term: Term, equation: Guard, x: Symbol, line: list[Form], allow_open: bool) -> list[Term]:
+    def narrowed(*conditions: tuple[Form, int]) -> list[Term]:
+        rest = tuple(guard for guard in term.guards if guard is not equation)
+        return [term._replace(guards=g) for more in where(conditions) if (g := joined(rest, more)) is not None]
+
+    root = -line[0] / line[1]
+    found = [t for part in narrowed((line[1], NONZERO)) for t in put(part, x, root)]
+    record("equation", x=x, term=term, root=root, result=found)
+    return found + [t for part in narrowed((line[1], NIL), (line[0], NIL)) for t in eliminate(part, x, allow_open)]
 
 
 def _few_values(term: Term, x: Symbol) -> range | None:
@@ -118,8 +130,8 @@ def _over_range(term: Term, x: Symbol, allow_open: bool) -> list[Term]:
         ends = _ends(own, x, term.variables)
         if ends is None or isinstance(ends, _Cut):
             return ends or ZERO
-        body = settled(term.body)
         try:
+            body = _settled_inside(term.body, own)
             value = _total(body, x, ends[0], ends[1], allow_open)
         except Split as split:
             if not split.alternatives[0].form.has(x):
@@ -145,6 +157,14 @@ def _over_range(term: Term, x: Symbol, allow_open: bool) -> list[Term]:
             if (guards := joined(term.guards, more, [guard])) is not None:
                 found += eliminate(term._replace(guards=guards), x, allow_open)
     return found
+
+
+def _settled_inside(body: Form, own: list[Guard]) -> Form:
+    """The equations of this case put in, knowing the range: 0**k depends on it."""
+    if not ws.facts.bindings:
+        return body
+    with setting(facts=assumed(ws.facts, own, check=False) or ws.facts):
+        return settled(body)
 
 
 def _case(start: Facts, fixed: Guards) -> Guards:

@@ -75,8 +75,6 @@ def _factor_sum(core: Form) -> tuple[fmpq, Factors]:
     ring = fmpq_mpoly_ctx.get(("h", len(keys)), "lex")
     poly = ring.from_dict({tuple(n - m for n, m in zip(row, least)): weight for row, (weight, _) in zip(table, rows)})
     constant, factors = poly.factor()
-    if sum(n for _, n in factors) == 1:
-        return fmpq(1), [(core, 1)]
 
     def back(degrees: list[int]) -> Form:
         return product(

@@ -61,8 +61,8 @@ class Facts:
         return form
 
     def only(self, guards: list[Guard]) -> Facts:
-        """Fewer facts: just these guards."""
-        return Facts({guard.form.key: guard for guard in guards})
+        """Fewer facts: of the guards, just these."""
+        return Facts({guard.form.key: guard for guard in guards}, self.wholes, self.bindings)
 
     def assume(self, guard: Guard, check: bool = True) -> Facts | None:
         """These facts and one more, or None if it contradicts them. The guard's form should be irreducible."""

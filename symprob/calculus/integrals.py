@@ -14,7 +14,7 @@ from symprob.calculus.antiderivatives import (
 )
 from symprob.calculus.cases import supposing
 from symprob.calculus.complexes import as_exponentials, real_part
-from symprob.calculus.decisions import NIL, NONZERO, POS, Split, decide, holds, settled, sign
+from symprob.calculus.decisions import NIL, NONZERO, POS, Split, decide, holds, sign
 from symprob.calculus.definite import definite_integral
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.factoring import cancelled
@@ -54,7 +54,6 @@ def between(x: Symbol, low: Form | None, high: Form | None) -> Iterator[None]:
 
 def integrate(body: Form, x: Symbol, low: Form | None, high: Form | None) -> Form:
     """The integral from low to high, where None is infinite. A Split that mentions x asks for the range to be cut."""
-    body = settled(body)
     plain = [polynomial_antiderivative(part, x) for part in body.summands()]
     if low is not None and high is not None and None not in plain:
         primitive = total(filter(None, plain))
@@ -266,6 +265,8 @@ class Integral:
         self.effort.tries -= 1
         self.prepared(function)
         direction = decide(simplified(derivative(function, x)))
+        if not direction:
+            raise NoClosedForm
         ends = [None if is_infinite(end := limit(function, x, e)) else end for e in self.ends][::direction]
         inner = Integral(u, ends[0], ends[1], self.effort, self.nesting + 1)
         with between(u, *ends):

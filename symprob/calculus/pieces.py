@@ -53,10 +53,11 @@ def _facts(guards: Guards) -> Any:
 
 
 def _implied(guard: Guard, facts: Any) -> bool:
-    with setting(facts=facts):
+    with setting(facts=facts), suppress(*_NO_VALUE):
         if guard.mask >= WHOLE:
             return wholeness(guard.form) == (guard.mask == WHOLE)
         return not possible_signs(guard.form) & ~guard.mask
+    return False
 
 
 def minimal(guards: Guards) -> Guards | None:

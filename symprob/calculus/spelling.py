@@ -1,11 +1,12 @@
 """Regrouping the factors of a product for print: binomial coefficients, shared exponents, tangents."""
 
+import math
 from itertools import combinations
 
 from flint import fmpq
 
 from symprob.calculus.decisions import wholeness
-from symprob.calculus.form import COMPLEX, ZERO, E, Form, atom, of_atom, symbols_in
+from symprob.calculus.form import COMPLEX, ZERO, E, Form, atom, number, of_atom, symbols_in
 from symprob.calculus.functions import factorial
 from symprob.calculus.structure import function_of
 from symprob.calculus.workspace import ws
@@ -69,6 +70,22 @@ def _absorb_lines(constant: fmpq, others: dict[Form, Form], u: Form, side: int) 
             others[factors[0][0]] -= side * step
             constant, u = constant / scale ** (side * step), u + step
     return constant, u
+
+
+def as_chances(constant: fmpq, powers: Powers) -> tuple[fmpq, Powers]:
+    """Move numbers into exponents: (1/4)**k*(3/4)**(10 - k) for a binomial, and (3/4)**(k - 1)/4 for a geometric."""
+    for i, (base, k) in enumerate(powers):
+        if (odds := base.rational) is None or odds <= 0 or not k.mask:
+            continue
+        if odds > 1 and k.key.startswith("(-"):
+            odds, k = 1 / odds, -k
+        hit, miss = odds / (1 + odds), 1 / (1 + odds)
+        n = round(math.log(int(constant.q)) / math.log(int(miss.q)))
+        if n > 2 and abs(constant / miss**n) == 1:
+            return constant / miss**n, [*powers[:i], (number(hit), k), (number(miss), n - k), *powers[i + 1 :]]
+        if odds < 1 and constant * odds == 1 - odds != odds:
+            return 1 - odds, [*powers[:i], (number(odds), k - 1), *powers[i + 1 :]]
+    return constant, powers
 
 
 def _is_declared_positive(base: Form) -> bool:

@@ -12,12 +12,20 @@ from symprob.calculus.kernel import Kernel, view
 from symprob.calculus.preimage import branch_of
 from symprob.calculus.structure import as_polynomial, atoms_in, by_dependence, coefficients, has_head
 from symprob.calculus.transform import NoClosedForm
+from symprob.calculus.workspace import ws
 
 
 def candidates(body: Form, x: Symbol) -> list[Form]:
     """Functions of x to try as the new variable, the likeliest first."""
     found = [inner for part in body.summands() for inner in _candidates(view(part, x))]
-    return list(dict.fromkeys(inner for inner in found if inner.has(x) and not coefficients(inner, x, 1)))
+    return list(dict.fromkeys(inner for inner in found if inner.has(x) and _is_worth_trying(inner, x)))
+
+
+def _is_worth_trying(function: Form, x: Symbol) -> bool:
+    """Not a line, and not a wave whose turning points would move with other symbols or crowd together."""
+    angles = [a.args[0] for a in atoms_in(function) if a.head in ("sin", "cos") and a.mask & x.bit]
+    lines = [coefficients(angle, x, 1) for angle in angles]
+    return not coefficients(function, x, 1) and all(line and not line[1].mask & ws.generic for line in lines)
 
 
 def _candidates(kernel: Kernel) -> Iterator[Form]:

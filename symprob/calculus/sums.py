@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from symprob.calculus.cases import supposing
 from symprob.calculus.complexes import as_exponentials, real_part, require_nonzero, vanishes
-from symprob.calculus.decisions import NIL, NONNEG, POS, decide, holds, settled
+from symprob.calculus.decisions import NIL, NONNEG, POS, decide, holds
 from symprob.calculus.elementary import NotReal, log, power, sqrt
 from symprob.calculus.form import COMPLEX, ONE, ZERO, Form, Singular, Symbol, of_atom, total
 from symprob.calculus.functions import atan, factorial, gamma, polygamma, polygamma_step, polylog, zeta
@@ -23,7 +23,6 @@ MAX_LISTED = 100_000
 
 def summation(body: Form, k: Symbol, low: Form | None, high: Form | None) -> Form:
     """The sum from low to high, where None is infinite. A Split that mentions k asks for the range to be cut."""
-    body = settled(body)
     if low is None:
         if high is None:
             return _add(summation(body, k, ZERO, None), summation(body, k, None, -ONE))

@@ -5,6 +5,7 @@ constructors cost more than all the rest.
 """
 
 from collections.abc import Callable, Iterator
+from math import inf
 from typing import Any, NamedTuple
 
 import sympy
@@ -33,7 +34,7 @@ from symprob.calculus.identities import replace_atoms, simplified
 from symprob.calculus.numeric import Root, enclosure
 from symprob.calculus.proofs import quick_proofs
 from symprob.calculus.ratio import Ratio
-from symprob.calculus.spelling import Powers, combine_factorials, combine_powers, combine_tangents
+from symprob.calculus.spelling import Powers, as_chances, combine_factorials, combine_powers, combine_tangents
 from symprob.calculus.workspace import check_deadline, ws
 
 MAX_TIDIED_TERMS = 60
@@ -91,6 +92,7 @@ class Writer:
             return _number(value)
         if (found := self.known.get(form.key)) is None:
             check_deadline()
+            self.known[form.key] = Sketch(inf, lambda: write(form, tidy=False))  # a respelling may lead back here
             found = self.known[form.key] = min(self._spellings(form), key=lambda sketch: sketch.size)
         return found
 
@@ -152,6 +154,7 @@ class Writer:
         if self.tidy:
             constant, powers = combine_factorials(*combine_tangents(constant, powers))
             constant, powers = self._oriented(constant, combine_powers(powers))
+            constant, powers = as_chances(constant, powers)
         parts = [self._power(base, exponent) for base, exponent in powers]
         if constant != 1 or not parts:
             parts.append(_number(constant))
@@ -251,7 +254,7 @@ _RESPELLINGS: list[tuple[str, Callable[..., Form | None]]] = [
     ("asin", lambda u: PI / 2 - _named("acos", u)),
     ("atan", _as_arcsine),
     ("polygamma", _harmonic),
-    ("uppergamma", lambda s, u: gamma(s) - _named("lowergamma", s, u)),
+    ("uppergamma", lambda s, u: gamma(s) - _named("lowergamma", s, u) if sign(s) == POS else None),
     ("floor", lambda u: -_named("ceiling", -u) if leads_with_minus(u) else None),
 ]
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from math import prod
 
 from symprob.calculus.decisions import Split
 from symprob.calculus.form import HALF, ONE, Form
@@ -12,7 +13,7 @@ from symprob.calculus.regions import EPSILON, Term, by_width
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import attempt, record, setting, ws
 from symprob.engine.closure import Member, added, as_member, lognormal_product
-from symprob.engine.finite import Table, support_size, tabulate
+from symprob.engine.finite import MANY_COMBINATIONS, Table, support_size, tabulate
 from symprob.engine.lattice import sum_table
 from symprob.engine.lowering import Factor, Target
 from symprob.engine.nodes import (
@@ -32,6 +33,7 @@ from symprob.engine.sources import Source, TermsLaw, ancestry, named_node, table
 from symprob.families.continuous import NORMAL
 from symprob.families.recognition import recognise
 
+MAX_LISTED = 3000  # a variable with more values is left to the formulas
 LawOf = Callable[[Target], Factor]
 Part = tuple[Node, Form]
 
@@ -116,7 +118,9 @@ class Collapser:
         finite = [part for part in free if all(support_size(source) for source in part[0].variables)]
         others = [part for part in free if part not in finite] if len(finite) < len(free) else []
         rest = shared + [part for part in private if any(source.parents for source in part[0].variables)]
-        if len(finite) > (3 if self.all_finite else 1):
+        sizes = [support_size(source) for part, _ in finite for source in part.variables]
+        is_long_sum = item.op == "add" and prod(sizes) > MANY_COMBINATIONS and max(sizes) <= MAX_LISTED
+        if len(finite) > (3 if self.all_finite and not is_long_sum else 1):
             finite = _finite_part(finite, join, item.op == "add")
         if self.thorough or len(self.sources) > 2:
             # The last pair is left to the query itself, unless there is more to the query than this node.

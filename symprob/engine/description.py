@@ -6,6 +6,7 @@ import sympy
 
 from symprob.calculus.pieces import RELATIONS
 from symprob.calculus.regions import Unsolved
+from symprob.calculus.structure import coefficients, has_head
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import setting
 from symprob.calculus.writing import write
@@ -62,7 +63,11 @@ def short(expr: object) -> str:
 
 
 def describe_failure(failure: NoClosedForm, roots: Iterable[Node]) -> str:
-    if isinstance(failure, Unsolved):
+    if (
+        isinstance(failure, Unsolved)
+        and not has_head(failure.form, "floor")
+        and not coefficients(failure.form, failure.x, 1)
+    ):
         with setting(meanings=failure.meanings):
             equation, x = (short(write(form, tidy=False)) for form in (failure.form, failure.x))
         return f"cannot solve {equation} = 0 for {x} in closed form. Try numbers in place of symbols, or sample()."

@@ -21,6 +21,7 @@ from symprob.errors import ModelError
 from symprob.model.variable import lineage
 
 MAX_STATES = 2_000_000
+MANY_COMBINATIONS = 1000  # with more, a sum is quicker as a product of polynomials
 MAX_ROW = 100_000
 _NO_VALUE = object()  # of a part such as 1/K at K = 0, which a condition or a branch may yet rule out
 _ASSOCIATIVE = ("add", "mul", "and", "or")

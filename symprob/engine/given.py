@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from symprob.calculus.cases import in_order
-from symprob.calculus.decisions import NIL, decide, holds, settled
-from symprob.calculus.form import MINUS_INFINITY, PLUS_INFINITY, Form, as_form, total
+from symprob.calculus.decisions import NIL, holds, settled
+from symprob.calculus.form import ZERO, Form, as_form, total
 from symprob.calculus.identities import is_zero
 from symprob.calculus.intervals import value_of
 from symprob.calculus.limits import infinity, is_infinite
@@ -54,11 +54,8 @@ def settle_infinity(value: Form, item: Node) -> Form:
     """A finite value, or exactly one of the two infinities."""
     if not is_infinite(value):
         return value
-    sides = set()
-    for part in value.summands():
-        for marker, side in ((PLUS_INFINITY, 1), (MINUS_INFINITY, -1)):
-            if (weight := by_power_of(part, marker.atom).get(1)) is not None:
-                sides.add(side * decide(weight))
+    # What multiplies an infinity is a probability, so it matters only whether that is zero.
+    sides = {side for side in (1, -1) if not is_zero(by_power_of(value, infinity(side).atom).get(1, ZERO))}
     if {1, -1} <= sides:
         raise UndefinedError(
             f"the mean of {short(describe(item))} does not exist: its positive and negative parts are both infinite."

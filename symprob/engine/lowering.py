@@ -189,14 +189,16 @@ class Lowering(Evaluator):
                 self.factors.append(factor := self.factor_of(item))
                 record("weight", node=item, factor=factor)
 
-    def add_signed_weight(self, weight: Node, termwise: bool) -> None:
-        """The weight as terms that each keep one sign, so that the order of integration cannot matter."""
+    def add_signed_part(self, weight: Node, side: int, termwise: bool) -> None:
+        """The weight, or each of its terms, where it has this sign. Then the order of integration cannot matter."""
         factor = []
         with self.knowing(variables_of([weight])):
             for term in self._terms(lambda: Term((), self(weight))):
                 with setting(facts=assumed(ws.facts, term.guards, check=False) or ws.facts):
                     for part in term.body.summands() if termwise else [term.body]:
-                        factor += [Term(term.guards + more, part) for more, side in cases(lambda: decide(part)) if side]
+                        factor += [
+                            Term(term.guards + more, part) for more, s in cases(lambda: decide(part)) if s == side
+                        ]
         self.factors.append(factor)
         record("weight", node=weight, factor=factor)
 

@@ -16,7 +16,7 @@ from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import attempt, record, setting, ws
 from symprob.engine.collapsing import Collapser
 from symprob.engine.description import describe_failure
-from symprob.engine.finite import Table, support_size, tabulate
+from symprob.engine.finite import MANY_COMBINATIONS, Table, support_size, tabulate
 from symprob.engine.lowering import Factor, Lowering, Target, observes_density
 from symprob.engine.networks import network_table
 from symprob.engine.nodes import TRUE, Node, subnodes
@@ -166,18 +166,20 @@ def table_of(
     sizes = [support_size(source) for source in sources]
     if 0 in sizes or frozen.intersection(sources):
         return None
-    if not insist:
-        if not takes_shortcuts():
-            return None
-        named = all(isinstance(s.law, NamedLaw) and size > MANY_VALUES for s, size in zip(sources, sizes))
-        if sources and ((named and (len(sources) == 1 or prod(sizes) > 30_000)) or _compares_with_symbols(roots)):
-            return None
+    if not insist and (not takes_shortcuts() or (sources and _compares_with_symbols(roots))):
+        return None
 
-    def compute() -> Table:
-        collapsed = _collapsed(Request(TRUE, tuple(roots)), False).conditions if len(sources) > 3 else roots
-        return _tabulated(collapsed[: len(targets)], collapsed[len(targets) :])
+    def compute() -> Table | None:
+        nodes: Sequence[Node] = roots
+        if len(sources) > 3 or prod(sizes) > MANY_COMBINATIONS:
+            nodes = _collapsed(Request(TRUE, tuple(roots)), False).conditions
+        left = ancestry(nodes)
+        if left and not insist and all(isinstance(s.law, NamedLaw) and support_size(s) > MANY_VALUES for s in left):
+            if len(left) == 1 or prod(map(support_size, left)) > 30 * MANY_COMBINATIONS:
+                return None
+        return _tabulated(nodes[: len(targets)], nodes[len(targets) :])
 
-    return remembered(("table", len(targets), *roots), compute)
+    return remembered(("table", len(targets), insist, *roots), compute)
 
 
 def _tabulated(targets: Sequence[Node], factors: Sequence[Node]) -> Table:
@@ -214,31 +216,38 @@ def _eliminate(request: Request, allow_open: bool) -> Factor:
     ws.known_finite = safe and not exact and all(getattr(s.law, "has_mass_one", True) for s in sources)
     if not safe and any(getattr(source.law, "signed", False) for source in sources):
         raise NoClosedForm
-    if safe or (len(sources) == 1 and not any(item.op == "floor" for item in subnodes([request.weight]))):
+    if safe or (len(sources) == 1 and not any(item.op == "floor" for item in subnodes(request.roots))):
         return _lowered_and_solved(request, allow_open, exact, None)
-    # The mean may not exist, and then the order of integration could hide that. So each term keeps one sign.
+
+    # The mean may not exist, and cancelling could hide that. So its positive and negative parts are found apart.
+    def in_two_parts(termwise: bool) -> Factor:
+        return [t for side in (1, -1) for t in _lowered_and_solved(request, allow_open, exact, (side, termwise))]
+
     with suppress(NoClosedForm), attempt():
-        terms = _lowered_and_solved(request, allow_open, exact, True)
+        terms = in_two_parts(True)
         if not any(is_infinite(term.body) for term in terms):
             return terms
         raise NoClosedForm
-    return _lowered_and_solved(request, allow_open, exact, False)
+    return in_two_parts(False)
 
 
-def _lowered_and_solved(request: Request, allow_open: bool, exact: bool, termwise: bool | None) -> Factor:
-    lowering = Lowering(request.frozen)
-    record("measure", request=request)
+def _lowered_and_solved(request: Request, allow_open: bool, exact: bool, part: tuple[int, bool] | None) -> Factor:
+    lowering, start = Lowering(request.frozen), len(ws.steps or ())
+    record("measure", request=request, side=part and part[0])
     with setting(generic=ws.generic):
         exact = not lowering.add_sources(request.roots, not exact)
         for condition in request.conditions:
             lowering.add_condition(condition)
         for target in request.targets:
             lowering.add_target(target)
-        if termwise is None:
+        if part is None:
             lowering.add_weight(request.weight)
         else:
-            lowering.add_signed_weight(request.weight, termwise)
+            lowering.add_signed_part(request.weight, *part)
         factors = lowering.finish()
+    if part is not None and not all(factors):
+        del (ws.steps or [])[start:]  # the weight never has this sign
+        return []
     with lowering.knowing(request.frozen):
         terms = Planner(allow_open).solve(factors, exact)
     record("measured", request=request, terms=terms)

@@ -284,15 +284,15 @@ class Model(Expressions):
         if law.kind in ("sum", "mean"):
             summed = statistic(sample, "total", typical, is_whole(typical), f"sum({sample.name})")
             if law.kind == "mean":
-                self._require(size, SIZE, f"the size of the sample in {name}")
+                self.validator.require_of_size(size, SIZE, f"the size of the sample in {name}")
             return summed / size if law.kind == "mean" else summed
         argument = self.value(law.argument)
         if law.kind == "var":
-            self._require(size, SIZE, f"the size of the sample in {name}")
-            self._require(size - argument, POSITIVE, f"n - ddof in {name}")
+            self.validator.require_of_size(size, SIZE, f"the size of the sample in {name}")
+            self.validator.require_of_size(size - argument, POSITIVE, f"n - ddof in {name}")
             return statistic(sample, "squares", None, False, f"ss({sample.name})") / (size - argument)
-        self._require(argument, SIZE, f"the rank or size in {name}")
-        self._require(size - argument, COUNT, f"the size less the rank in {name}")
+        self.validator.require_of_size(argument, SIZE, f"the rank or size in {name}")
+        self.validator.require_of_size(size - argument, COUNT, f"the size less the rank in {name}")
         return statistic(sample, "order", argument, is_whole(typical), name)
 
     def observed(self, event: Observed) -> Node:

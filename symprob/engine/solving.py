@@ -16,18 +16,19 @@ from symprob.calculus.elementary import NotReal
 from symprob.calculus.facts import Facts
 from symprob.calculus.form import Form, Singular, Symbol
 from symprob.calculus.intervals import Cell, value_of
-from symprob.calculus.pieces import Piece, agrees, condition, piecewise, tidied
+from symprob.calculus.pieces import Piece, condition, piecewise, tidied
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import Step, calculate, record, setting, ws
 from symprob.calculus.writing import write
 from symprob.engine.description import describe_failure, short
 from symprob.engine.given import Given
+from symprob.engine.held import Held
 from symprob.engine.models import Model
-from symprob.engine.nodes import Node, conjuncts, every, is_whole, negation, relation
+from symprob.engine.nodes import Node, conjuncts, every, negation
 from symprob.errors import LimitError, ModelError, SymprobError, UndefinedError, UnsupportedError
 from symprob.model.events import as_event
 from symprob.model.samples import Sample
-from symprob.model.variable import RandomVariable, variables_in
+from symprob.model.variable import variables_in
 
 DEFAULT_TIMEOUT = 30
 MAX_EDGE_DEPTH = 3
@@ -96,7 +97,13 @@ def split_given(given: Any) -> tuple[list[Boolean], list[sympy.Expr]]:
     return [as_event(item) for item in items if not any(item is v for v in variables)], variables
 
 
-def solve(query: Query, given: Any = None, assuming: Any = None, timeout: float | None = DEFAULT_TIMEOUT) -> Any:
+def solve(
+    query: Query, given: Any = None, assuming: Any = None, timeout: float | None = DEFAULT_TIMEOUT, **unknown: Any
+) -> Any:
+    if unknown:
+        raise ModelError(
+            f"a query has no option {next(iter(unknown))}=. Its options are given=, assuming= and timeout=."
+        )
     if timeout is not None and (not isinstance(timeout, int | float) or not timeout > 0):
         raise ModelError(f"timeout must be a positive number of seconds, or None, but it is {timeout!r}.")
     assumptions = [] if assuming is None else list(assuming) if isinstance(assuming, tuple | list) else [assuming]
@@ -139,7 +146,7 @@ class _Run:
         result, edges = calculate(
             lambda: self._answer(equations, listener), self.timeout, listener is not None, self.start
         )
-        if not isinstance(result, sympy.Expr) or len(equations) >= MAX_EDGE_DEPTH:
+        if not isinstance(result, sympy.Expr | sympy.Set) or len(equations) >= MAX_EDGE_DEPTH:
             return result
         passed = set(passed or ())
         special: dict[sympy.Expr, list[Boolean]] = {}
@@ -151,6 +158,9 @@ class _Run:
             passed.add(edge)
         if not special:
             return result
+        if all(isinstance(s, sympy.FiniteSet) for s in (result, *special)) and all(len(s) == 1 for s in special):
+            points = [(value.args[0], sympy.Or(*where)) for value, where in special.items()]
+            return sympy.FiniteSet(*(sympy.Piecewise(*points, (member, True)) for member in result))
         pairs = [pair for value, where in special.items() for pair in _pairs(value, sympy.Or(*where))]
         return sympy.Piecewise(
             *pairs, *(result.args if isinstance(result, sympy.Piecewise) else [(result, True)]), evaluate=False
@@ -163,35 +173,31 @@ class _Run:
                 _assume(model, assumption)
             read = model.outcome if query.labels else model.value
             nodes = [read(s) if isinstance(s, sympy.Expr) else model.event(s) for s in query.subjects]
-            conditions, held = [model.event(event) for event in self.events], {}
-            for variable in self.variables:
-                item = model.outcome(variable)
-                labelled = isinstance(variable, RandomVariable) and bool(variable.law.labels)
-                held[
-                    symbol := sympy.Dummy(str(variable), real=True, integer=(is_whole(item) and not labelled) or None)
-                ] = variable
-                conditions.append(relation(item - model.parameter(symbol), NIL))
-            given = Given(conditions)
+            events, held = [model.event(event) for event in self.events], Held(model, self.variables)
+            given = Given([*events, *held.conditions()])
             model.validator.require_real([every(given.conditions)], Given())
             model.validator.require_real(nodes, given)
+            model.validator.finish(given)
             arguments: list[Symbol] = [model.parameter(symbol).data for symbol in query.arguments]
         ws.generic = sum(x.bit for x in arguments if not x.is_integer) if query.generic else 0
         ws.subjects = nodes
         if (at := model.parameters.get(query.solved_for)) is not None:
             ws.arguments = at.data.mask
-        pieces, shape = self._pieces(model, lambda: query.compute(given, *nodes, *arguments), nodes)
+        pieces, shape = self._pieces(
+            model, lambda: query.compute(held.in_case(given, events), *nodes, *arguments), nodes
+        )
         pieces = tidied(pieces, arguments, shape.closed_ends)
-        if held:
-            pieces = _wherever_defined(pieces)
+        if self.variables:
+            pieces = held.wherever_defined(pieces)
         result = piecewise(
             pieces,
             arguments,
             lambda value: query.spell(value) if not isinstance(value, Form) else write(value),
             shape.zero_elsewhere,
         )
-        if model.labels and isinstance(result, sympy.Basic) and (held or query.spell is not write):
+        if model.labels and isinstance(result, sympy.Basic) and (self.variables or query.spell is not write):
             result = result.xreplace({write(code.data): label for label, code in model.labels.items()})
-        result = result.xreplace(held) if held else result
+        result = result.xreplace(held.meanings) if self.variables else result
         edges = _failing_edges(model, pieces) if query.edges else []
         if listener is not None:
             listener(Solved(query, model, nodes, given, ws.steps or [], result))
@@ -238,15 +244,6 @@ def _assume(model: Model, assumption: Boolean) -> None:
             model.validator.forbid(negation(part), Given(), problem)
 
 
-def _wherever_defined(pieces: list[Piece]) -> list[Piece]:
-    """For a function of a given variable, whose impossible values need no piece of their own."""
-    defined = [piece for piece in pieces if piece.value is not None]
-    for general in defined[::-1]:
-        if all(agrees(general.value, piece) for piece in defined):
-            return [Piece((), general.value)]
-    return defined
-
-
 def _failing_edges(model: Model, pieces: list[Piece]) -> list[Boolean]:
     edges = model.validator.edges
     if not edges:
@@ -271,6 +268,8 @@ def _failing_edges(model: Model, pieces: list[Piece]) -> list[Boolean]:
 
 
 def _holds_at_edge(piece: Piece, facts: Facts) -> bool:
+    if not isinstance(piece.value, Form | None):
+        return False
     try:
         with setting(facts=facts):
             for guard in piece.guards:

@@ -63,6 +63,8 @@ class Expressions:
 
     def parameter(self, symbol: sympy.Symbol) -> Node:
         if symbol not in self.parameters:
+            if symbol.is_real is False:
+                raise ModelError(f"the symbol {symbol} is declared not to be real, but every parameter must be.")
             x = new_symbol(symbol, bool(symbol.is_integer))
             self.parameters[symbol] = const(x)
             if mask := next((mask for name, mask in _DECLARED if getattr(symbol, name)), None):

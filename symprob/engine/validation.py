@@ -18,10 +18,10 @@ from symprob.engine.description import describe, short
 from symprob.engine.evaluation import real_where
 from symprob.engine.given import Given
 from symprob.engine.lowering import Lowering, supports_of
-from symprob.engine.nodes import FALSE, TRUE, Node, every, is_whole, negation, node, relation, variables_of
+from symprob.engine.nodes import FALSE, TRUE, Node, every, is_whole, negation, node, relation, some, variables_of
 from symprob.engine.sources import DensityLaw, NamedLaw, StatisticLaw, borrowing, formula_node
 from symprob.errors import ModelError
-from symprob.families.family import Domain
+from symprob.families.family import NOT_NEGATIVE, Domain
 
 
 class Edge(NamedTuple):
@@ -35,6 +35,7 @@ class Validator:
     def __init__(self) -> None:
         self.edges: list[Edge] = []
         self.exclusions: list[Term] = []  # values of the symbols that the model does not allow
+        self.deferred: list[tuple[Node, Callable[[], str]]] = []
         self.checked: set[object] = set()
 
     def assume(
@@ -42,6 +43,8 @@ class Validator:
     ) -> None:
         """With `jumps`, a closed end of a real domain is left out, and listed as an edge."""
         form = settled(form)
+        if mask == WHOLE and not form.mask and not holds(form, WHOLE):
+            raise ModelError(problem())
         if (
             mask == WHOLE
             and form.mask.bit_count() == 1
@@ -69,10 +72,8 @@ class Validator:
 
         def problem() -> str:
             if value.variables:
-                return (
-                    f"{what} is {self.shown(value)}, which is not always {domain.text}. Use a variable that is, "
-                    "or truncate it."
-                )
+                fault = "can be negative" if domain is NOT_NEGATIVE else f"is not always {domain.text}"
+                return f"{what} is {self.shown(value)}, which {fault}. Use a variable that is, or truncate it."
             return f"{what} is {short(describe(value))}, but it must be {domain.text}."
 
         if value.op == "const":
@@ -88,6 +89,25 @@ class Validator:
             self.forbid(relation(value - node("floor", [value]), NONZERO), Given(), problem)
         for gap, mask in domain.gaps(value):
             self.forbid(relation(gap, ANY & ~mask), Given(), problem)
+
+    def require_of_size(self, value: Node, domain: Domain, what: str) -> None:
+        """A sample must be large enough for its statistic, but only under the query's conditions."""
+        if not value.variables:
+            self.require(value, domain, what)
+            return
+        for gap, mask in domain.gaps(value):
+            self.deferred.append(
+                (
+                    relation(gap, ANY & ~mask),
+                    lambda: (
+                        f"{what} must be {domain.text}, but {self.shown(value)} need not be. Rule that out with given=."
+                    ),
+                )
+            )
+
+    def finish(self, given: Given) -> None:
+        for event, problem in self.deferred:
+            self.forbid(event, given, problem)
 
     @staticmethod
     def shown(value: Node) -> str:
@@ -149,8 +169,8 @@ class Validator:
         for part, mask in real_where(item):
             bad = relation(part, ANY & ~mask)
             if item.op == "pow" and item.args[1].op != "const":
-                if is_whole(item.args[1]):
-                    bad = every([relation(part, NIL), relation(item.args[1], NEG)])
+                at_zero = every([relation(part, NIL), relation(item.args[1], NEG)])
+                bad = at_zero if is_whole(item.args[1]) else some([bad, at_zero])
 
             def problem() -> str:
                 fault = "zero" if mask == NONZERO else "outside its domain"

@@ -111,6 +111,8 @@ def Empirical(names: str, rows: Iterable[Any]) -> Any:
     (3, 11/2)
     """
     data = [tuple(row) if isinstance(row, Iterable) and not isinstance(row, str) else (row,) for row in rows]
+    if not data:
+        raise ModelError(f"Empirical needs at least one row of data for {names}.")
     variables = JointTable(names, Counter(data), normalize=True)
     return variables if len(variables) > 1 else variables[0]
 

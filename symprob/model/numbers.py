@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -59,6 +60,12 @@ def read_sympy_float(value: sympy.Float) -> sympy.Expr:
 def without_floats(expr: sympy.Basic) -> sympy.Basic:
     floats = expr.atoms(sympy.Float)
     return expr.xreplace({value: read_sympy_float(value) for value in floats}) if floats else expr
+
+
+def values_or_labels(items: Any, what: str) -> list[sympy.Expr]:
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        raise ModelError(f"{what} must be a list, but it is {items!r:.60}.")
+    return [value_or_label(item, f"an item of {what}") for item in items]
 
 
 def value_or_label(value: Any, what: str = "a value") -> sympy.Expr:

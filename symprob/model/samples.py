@@ -14,7 +14,7 @@ from symprob.errors import LimitError, ModelError
 from symprob.families.family import COUNT, SIZE
 from symprob.model.laws import Defined, Law, Replace, independent_copy, owned_by
 from symprob.model.named import check_number
-from symprob.model.numbers import exact, value_or_label
+from symprob.model.numbers import exact, value_or_label, values_or_labels
 from symprob.model.variable import RandomVariable, check_label, new_identity, variables_in
 
 MAX_MEMBERS = 100_000
@@ -130,7 +130,7 @@ class Sample:
 
     def eq(self, data: Iterable[Any]) -> Boolean:
         """The event that the sample equals the data, in order."""
-        values = tuple(map(self._value, data))
+        values = tuple(map(self._value, values_or_labels(data, "the data")))
         if len(values) != len(self):
             raise ModelError(f"the sample has {len(self)} members, but there are {len(values)} data.")
         return Observed(self._statistic("data"), sympy.Tuple(*values, sympify=False))

@@ -12,7 +12,7 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symprob.errors import ModelError
-from symprob.model.numbers import Label, value_or_label
+from symprob.model.numbers import Label, value_or_label, values_or_labels
 
 T = TypeVar("T")
 # Identities rise with time, and differ between processes, so that variables pickled apart stay apart.
@@ -99,7 +99,10 @@ class RandomVariable(sympy.Symbol):
 
     def isin(self, values: Iterable[Any]) -> Boolean:
         """The event that the variable takes one of these values."""
-        events = [self.eq(value) for value in ([values] if isinstance(values, str) else values)]
+        events = [
+            self.eq(value)
+            for value in values_or_labels([values] if isinstance(values, str) else values, "the values of isin")
+        ]
         return sympy.Or(*events) if events else Differs(self, self)
 
 

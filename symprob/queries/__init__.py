@@ -23,10 +23,12 @@ from symprob.queries.moments import (
     pgf,
     skewness,
 )
+from symprob.queries.plotting import plot_event, plot_joint
 from symprob.queries.simulation import sample
 
 __all__ = [
     "Corr", "Cov", "E", "Law", "P", "Std", "Var", "cdf", "central_moment", "cf", "clt", "cross_entropy", "derive",
     "entropy", "independent", "kl", "kurtosis", "law", "median", "mgf", "mle", "mode", "moment",
-    "mutual_information", "pdf", "pgf", "pmf", "posterior", "quantile", "sample", "skewness",
+    "mutual_information", "pdf", "pgf", "plot_event", "plot_joint", "pmf", "posterior", "quantile", "sample",
+    "skewness",
 ]  # fmt: skip

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from time import monotonic
 from typing import Any, Unpack
 
 import sympy
@@ -23,10 +24,12 @@ from symprob.engine.means import mean
 from symprob.engine.nodes import Node, every, relation
 from symprob.engine.solving import Function, Options, Query, solve
 from symprob.engine.sources import NamedLaw, ancestry
-from symprob.errors import ModelError, UndefinedError, UnsupportedError
+from symprob.errors import LimitError, ModelError, UndefinedError, UnsupportedError
 from symprob.model.numbers import Label, exact, value_or_label
 from symprob.model.samples import Sample
 from symprob.model.variable import RandomVariable, check_label, lineage, variables_in
+
+MAX_DETOUR = 1.5  # seconds that a derivation may spend on a cdf that the density does not need
 
 
 def listed(X: Any) -> list[Any]:
@@ -59,6 +62,8 @@ def _at(
         [exact(item, f"the variable of {name}") for item in listed(X)],
         [value_or_label(p, f"the argument of {name}") for p in listed(x)],
     )
+    if not subjects or any(place.is_real is False and not place.is_infinite for place in places):
+        raise ModelError(f"{name} needs at least one variable, and real arguments.")
     if len(subjects) != len(places):
         raise ModelError(
             f"{name} has {len(subjects)} variables, so it needs {len(subjects)} arguments, not {len(places)}."
@@ -140,7 +145,8 @@ def _by_differentiating(given: Given, item: Node, x: Symbol) -> list[Cell] | Non
     """The CDF method as it is taught: when the working is wanted, the cdf is found in full, then differentiated."""
     with setting(steps=None):
         density_terms(given, [item], [x])  # this is what finds any atom
-    with suppress(NoClosedForm, UnsupportedError, Singular), attempt():
+    soon = min(ws.deadline, monotonic() + MAX_DETOUR)
+    with suppress(NoClosedForm, UnsupportedError, LimitError, Singular), attempt(), setting(deadline=soon):
         cumulative = partition(cumulative_terms(given, [item], [x]), [x])
         if any(has_head(value, *OPEN_HEADS, "floor") for _, value in cumulative):
             raise NoClosedForm

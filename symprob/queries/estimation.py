@@ -21,7 +21,7 @@ from symprob.engine.nodes import Node
 from symprob.engine.sampling import likelihood
 from symprob.engine.solving import Options, Query, solve
 from symprob.errors import ModelError, UndefinedError, UnsupportedError
-from symprob.model.numbers import exact, value_or_label
+from symprob.model.numbers import exact, values_or_labels
 from symprob.model.variable import RandomVariable, check_label
 from symprob.queries.distributions import listed
 
@@ -66,6 +66,13 @@ def _estimates(given: Given, item: Node, data: tuple[Node, ...], symbols: list[S
         cells = [(guards, by_width(value)) for guards, value in cases(lambda: constant_value(chance)) if value]
         domain = tuple(guard for guard in ws.facts.guards.values() if guard.form.mask & mask)
         terms = [Term((*domain, *guards), parts[min(parts)]) for guards, parts in cells]
+        if idle := [
+            x for x in symbols if not any(Term(guards, parts[min(parts)]).mask & x.bit for guards, parts in cells)
+        ]:
+            if cells:
+                raise ModelError(
+                    f"the likelihood does not depend on {ws.meanings[idle[0].index]}, so it has no estimate."
+                )
         record("likelihood function", terms=terms, symbols=symbols)
         with setting(facts=ws.facts.only([g for g in ws.facts.guards.values() if g not in domain])):
             try:
@@ -84,7 +91,7 @@ def mle(X: Any, data: Iterable[Any], parameters: Any, **options: Unpack[Options]
     """
     subject, values, symbols = (
         exact(X, "the variable of mle"),
-        [value_or_label(d, "a datum") for d in data],
+        values_or_labels(data, "the data"),
         listed(parameters),
     )
     if (

@@ -1,6 +1,7 @@
 """Entropy, mutual information and divergences."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Unpack
 
@@ -21,7 +22,7 @@ from symprob.engine.lowering import Factor, Target
 from symprob.engine.nodes import Node, is_whole
 from symprob.engine.planner import Planner
 from symprob.engine.solving import Options, Query, solve, split_given
-from symprob.errors import ModelError, UndefinedError
+from symprob.errors import ModelError, UndefinedError, UnsupportedError
 from symprob.model.events import as_event
 from symprob.model.numbers import exact
 from symprob.queries.distributions import listed
@@ -87,6 +88,16 @@ def _entropy(given: Given, nodes: Sequence[Node]) -> Form:
     return value
 
 
+@contextmanager
+def _needing_densities(given: Given) -> Iterator[None]:
+    """A divergence exists for any laws, but the engine finds it only from densities or masses."""
+    given.check_possible()
+    try:
+        yield
+    except UndefinedError as error:
+        raise UnsupportedError(f"cannot compare laws that have both atoms and a density: {error}") from None
+
+
 def _difference(plus: list[Form], minus: list[Form]) -> Form:
     if any(map(is_infinite, minus)) or sum(map(is_infinite, plus)) > 1:
         raise NoClosedForm
@@ -118,6 +129,8 @@ def entropy(X: Any, base: Any = None, **options: Unpack[Options]) -> sympy.Expr:
     """
 
     def compute(given: Given, nodes: list[Node], held: list[Node]) -> Form:
+        if any(not given.is_discrete(item) and (nodes + held).count(item) > 1 for item in nodes):
+            raise UndefinedError("a continuous variable has no density given itself, and so no entropy.")
         return _difference([_entropy(given, nodes + held)], [_entropy(given, held)])
 
     return _in_base("entropy", compute, [X], base, options)
@@ -138,7 +151,8 @@ def mutual_information(X: Any, Y: Any, base: Any = None, **options: Unpack[Optio
         ):
             given.check_possible()
             return ZERO
-        apart = [_entropy(given, first + held), _entropy(given, second + held)]
+        with _needing_densities(given):
+            apart = [_entropy(given, first + held), _entropy(given, second + held)]
         try:
             if any(item in second and item not in held and not given.is_discrete(item) for item in first):
                 return PLUS_INFINITY
@@ -175,7 +189,8 @@ def _cross(given: Given, first: list[Node], second: list[Node], held: list[Node]
     if any(counted and not (is_whole(a) and is_whole(b)) for a, b, counted in zip(first, second, discrete[0])):
         raise NoClosedForm
     symbols = [argument(item, counted, "xyzuvw"[i % 6]) for i, (item, counted) in enumerate(zip(first, discrete[0]))]
-    p, q = (joint_terms(given, nodes, symbols) for nodes in (first, second))
+    with _needing_densities(given):
+        p, q = (joint_terms(given, nodes, symbols) for nodes in (first, second))
     record("divergence", laws=(p, q), symbols=symbols, relative=relative)
     return _integral(lambda: term(here, value_of(q)) if (here := value_of(p)) else ZERO, symbols, first[0])
 

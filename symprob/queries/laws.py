@@ -23,6 +23,7 @@ from symprob.queries.distributions import cdf, cumulative_terms, density_terms, 
 from symprob.queries.locations import Spans, argument, as_set, shape_of
 from symprob.queries.simulation import sample
 from symprob.render import notebook_latex
+from symprob.render.plots import plot_law
 
 
 class _Summary(NamedTuple):
@@ -76,6 +77,13 @@ def _support(given: Given, item: Node) -> Spans:
     return (*rises, *((p, p, False) for p, a, b in zip(shape.points, shape.between, shape.between[1:]) if a != b))
 
 
+def _by_cases(rows: list[Any], i: int) -> sympy.Expr:
+    values = {parameters[i] for parameters, _ in rows}
+    return (
+        values.pop() if len(values) == 1 else sympy.Piecewise(*((parameters[i], where) for parameters, where in rows))
+    )
+
+
 class Law:
     """The law of an expression. `family` is a name or None, and `parameters` are in the constructor's order.
 
@@ -104,14 +112,17 @@ class Law:
             edges=False,
         )
         result = solve(query, **options)
-        self.kind = (
-            summaries[0].kind if len({s.kind for s in summaries}) == 1 else "mixed"
-        )  # or "discrete", "continuous"
-        self.record = summaries[0].family if len(summaries) == 1 else None
+        # Special values of the parameters at which the law has no density do not change its name.
+        usual = [summary for summary in summaries if summary.kind != "mixed"] or summaries
+        self.kind = usual[0].kind if len({summary.kind for summary in usual}) == 1 else "mixed"
+        self.record = usual[0].family if len({summary.family for summary in usual}) == 1 else None
         self.family = self.record and self.record.name
-        self.parameters = (
-            tuple(result.args[0].expr if isinstance(result, sympy.Piecewise) else result) if self.family else ()
+        rows = (
+            [pair.args for pair in result.args if pair.expr]
+            if isinstance(result, sympy.Piecewise)
+            else [(result, True)]
         )
+        self.parameters = tuple(_by_cases(rows, i) for i in range(len(rows[0][0]))) if self.family else ()
         if self.family == "DiscreteUniform":
             self.parameters = (sympy.Range(self.parameters[0], self.parameters[1] + 1),)
 
@@ -119,7 +130,7 @@ class Law:
     def support(self) -> sympy.Set:
         """The smallest closed set that holds all the probability."""
         with listening(None):
-            result = solve(Query(_support, [self.expression], labels=True, spell=as_set, edges=False), **self.options)
+            result = solve(Query(_support, [self.expression], labels=True, spell=as_set), **self.options)
         return result.args[0].expr if isinstance(result, sympy.Piecewise) and len(result.args) == 1 else result
 
     def pdf(self, x: Any) -> sympy.Expr:
@@ -137,6 +148,10 @@ class Law:
 
     def sample(self, size: int, seed: Any = None) -> Any:
         return sample(self.expression, size, seed, **self.options)
+
+    def plot(self, *args: Any, **kwargs: Any) -> Any:
+        """Draw the law with matplotlib, and return the Axes."""
+        return plot_law(self, *args, **kwargs)
 
     _repr_latex_ = notebook_latex
 

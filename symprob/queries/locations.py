@@ -25,6 +25,7 @@ from symprob.engine.solving import Options, Query, solve
 from symprob.errors import ModelError, UndefinedError
 from symprob.families.recognition import whole_runs
 from symprob.model.numbers import exact
+from symprob.model.variable import variables_in
 from symprob.queries.distributions import cumulative_terms, density_terms, mass_terms
 
 
@@ -141,6 +142,8 @@ def quantile(X: Any, p: Any, **options: Unpack[Options]) -> sympy.Expr:
     level = exact(p, "the level of a quantile")
     if level.is_number and not 0 < level <= 1:
         raise ModelError(f"the level of a quantile must be above 0 and at most 1, but it is {level}.")
+    if variables_in(level):
+        raise ModelError("the level of a quantile must be a number or a plain symbol, not a random variable.")
     if level.free_symbols:
         assuming = options.get("assuming")
         options["assuming"] = [
@@ -174,14 +177,16 @@ def _mode(given: Given, item: Node) -> Spans:
             peaks = maxima(shape := shape_of(density_terms, given, item, x), x)
         record("mode", node=item, shape=shape, x=x, peaks=peaks)
         return tuple((low, high, False) for low, high, _ in peaks if low is not None and high is not None)
-    if not is_whole(item):
+    if not is_whole(item) or item.op == "affine":
         if item.op != "affine" or not decide(item.data[1]):
             raise NoClosedForm
-        return tuple(
-            (item.data[0] + item.data[1] * end,) * 2 + (False,)
-            for low, high, _ in _mode(given, item.args[0])
-            for end in {low, high}
-        )
+        spans = _mode(given, item.args[0])
+        if any(low is None or high is None or (high - low).integer is None for low, high, _ in spans):
+            raise NoClosedForm
+        values = [
+            item.data[0] + item.data[1] * (low + i) for low, high, _ in spans for i in range((high - low).integer + 1)
+        ]
+        return tuple((value, value, False) for value in values)
     k = argument(item, True)
     shape = shape_of(mass_terms, given, item, k)
     record("mode", node=item, shape=shape, x=k, peaks=[])

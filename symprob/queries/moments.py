@@ -142,7 +142,8 @@ def moment(X: Any, n: Any, **options: Unpack[Options]) -> sympy.Expr:
     >>> moment(Exponential("X", 1), Symbol("n", positive=True, integer=True))
     factorial(n)
     """
-    return scalar("moment", lambda given, item, order: mean(given, item**order), [X, n], options)
+    raised = sympy.Pow(exact(X, "the variable of moment"), exact(n, "the order of a moment"), evaluate=False)
+    return scalar("moment", lambda given, item, order, whole: mean(given, whole), [X, n, raised], options)
 
 
 def central_moment(X: Any, n: Any, **options: Unpack[Options]) -> sympy.Expr:
@@ -151,6 +152,10 @@ def central_moment(X: Any, n: Any, **options: Unpack[Options]) -> sympy.Expr:
     >>> central_moment(Normal("X", 5, 2), 4)
     48
     """
+    if not exact(n, "the order of a moment").is_integer or exact(n).is_negative:
+        raise ModelError(
+            f"the order of a central moment must be a whole number, or a symbol with integer=True, not {n}."
+        )
     return scalar("central_moment", _central, [X, n], options)
 
 

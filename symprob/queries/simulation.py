@@ -36,8 +36,13 @@ def sample(X: Any, size: int, seed: Any = None, **options: Unpack[Options]) -> A
         raise LimitError(f"sample makes at most {MAX_DRAWS:,} draws at a time.")
     subjects = [exact(item, "the variable of sample") for item in listed(X)]
 
+    try:
+        generator = numpy.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise ModelError(f"the seed must be a whole number, 0 or more, but it is {seed!r:.60}.") from None
+
     def compute(given: Given, *nodes: Node) -> _Draws:
-        return _Draws(Drawer(numpy.random.default_rng(seed)).conditional(given, list(nodes), int(count)))
+        return _Draws(Drawer(generator).conditional(given, list(nodes), int(count)))
 
     columns = solve(Query(compute, subjects, labels=True, spell=lambda draws: draws.columns, edges=False), **options)
     return numpy.column_stack(columns) if listed(X)[0] is not X else columns[0]
