@@ -134,6 +134,17 @@ def test_masses_of_a_symbolic_multiple():
     result = pmf(c * ceiling(T), y)
     assert_value(result.subs({c: HALF, y: 1}), math.exp(-1) - math.exp(-2))
     assert result.subs({c: 0, y: 0}) == 1
+    K = sp.Poisson("K", 1)
+    assert_value(pmf(c * K**2, y).subs({c: 3, y: 12}), stats.poisson.pmf(2, 1))
+    assert_value(pmf(c / (1 + K), y).subs({c: 3, y: 1}), stats.poisson.pmf(2, 1))
+
+
+def test_the_parity_of_a_floor_with_a_symbolic_factor():
+    X, reference = sp.Gumbel("X", 3, HALF), stats.gumbel_r(0.5, 3)
+    odd = np.arange(-4001, 2_000_000, 2)
+    expected = (reference.cdf(np.cbrt((odd + 1) / 2)) - reference.cdf(np.cbrt(odd / 2))).sum()
+    result = pmf(c * sympy.Mod(floor(2 * X**3), 2), y).subs({c: 3, y: 3})
+    assert float(result.evalf(5)) == pytest.approx(expected, rel=1e-4)
 
 
 @pytest.mark.parametrize("X", [sp.Die("X", 2), sp.Categorical("X", {1: HALF, 3: HALF})], ids=["whole", "gapped"])
@@ -156,6 +167,10 @@ EDGES = {
     "binomial support": (lambda: sp.law(sp.Binomial("K", n, p)).support, {n: 3, p: 1}, sympy.FiniteSet(3)),
     "sum of no copies": (lambda: cdf(iid(T, n).sum(), y), {n: 0, y: 0}, 1),
     "no weight on a Cauchy part": (lambda: E(sp.Mixture("X", [(p, C), (1 - p, Z + 1)])), {p: 0}, 1),
+    "mgf of no claims": (lambda: sp.mgf(iid(T, sp.Poisson("N", a)).sum(), y), {a: 0, y: 2}, 1),
+    "zeroth power": (lambda: cdf(U**a, y), {a: 0, y: 1}, 1),
+    "power of one": (lambda: cdf(a**Z, y), {a: 1, y: 1}, 1),
+    "t with one degree": (lambda: E(Z / sympy.sqrt(sp.ChiSquared("Q", n) / n)), {n: 1}, sympy.nan),
     "power of zero": (lambda: sp.moment(B, n), {n: 3}, HALF),
 }
 
@@ -166,10 +181,58 @@ def test_an_answer_holds_at_the_edge_of_its_parameters(name):
     assert query().subs(point) == expected
 
 
-@pytest.mark.parametrize("X", [1 / U - 1 / V, Z * C, sp.Normal("X", 0, abs(C))], ids=str)
+HEAVY = sp.Pareto("A", 1, 1)
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        *(1 / U - 1 / V, HEAVY - sp.Pareto("G", 1, 1), sp.Exponential("spread", scale=HEAVY) - HEAVY),
+        *(Z * C, Z / W, Z / U, (D - 3.5) / U, Z / sympy.sqrt(sp.ChiSquared("Q", 1))),
+        *(sp.Normal("normal", 0, abs(C)), sp.Uniform("uniform", -HEAVY, HEAVY), sp.Laplace("laplace", 0, HEAVY)),
+    ],
+    ids=str,
+)
 def test_a_mean_with_both_parts_infinite_does_not_exist(X):
     with pytest.raises(UndefinedError):
         E(X)
+
+
+def test_a_copy_keeps_a_member_and_a_statistic_together():
+    rolls = iid(D, 2)
+    assert sp.Var(iid(rolls[0] + rolls.sum(), 2)[0]) == (4 + 1) * Rational(35, 12)
+
+
+def test_a_quantile_far_in_the_tail_evaluates():
+    assert_value(sp.quantile(Z, 1e-30), stats.norm.ppf(1e-30))
+
+
+def test_a_label_never_equals_a_number():
+    with suppress(ModelError):
+        assert sp.P(Eq(sp.Categorical("X", {"red": HALF, "blue": HALF}), a)) == 0
+
+
+@pytest.mark.parametrize(
+    ("X", "place", "expected"),
+    [
+        (sp.Logistic("X", 0, 1) + sp.Logistic("Y", 0, 1), 0, 1 / 6),
+        (Z / U, 0, stats.norm.pdf(0) / 2),
+        (1 / Z, 0, 0),
+        (C * sp.Cauchy("G", 0, 1), 1, math.pi**-2),
+    ],
+    ids=str,
+)
+def test_a_density_at_a_removable_singularity(X, place, expected):
+    assert_value(pdf(X, y).subs(y, place), expected)
+
+
+def test_a_random_rank():
+    assert E(iid(U, 6).order(D)) == HALF
+
+
+def test_a_constant_in_disguise():
+    with suppress(sp.UnsupportedError):
+        assert sp.P(Eq(sympy.atan(T) + sympy.atan(1 / T), sympy.pi / 2)) == 1
 
 
 def test_an_impossible_condition_on_a_compound_expression():
@@ -182,8 +245,9 @@ def test_an_impossible_condition_on_a_compound_expression():
     [
         (lambda: sp.mutual_information(Max(Z, 0), Z > 0), math.log(2)),
         (lambda: sp.kl(Max(Z, 0), Max(2 * W, 0)), (math.log(2) - 3 / 8) / 2),
+        (lambda: sp.kl(B, sp.Mixture("M", [(HALF, B), (HALF, U)])), math.log(2)),
     ],
-    ids=["mutual information", "kl"],
+    ids=["mutual information", "kl", "kl of a discrete law"],
 )
 def test_information_of_mixed_laws_exists(query, expected):
     """It may be refused, but must not be called undefined."""
@@ -199,6 +263,7 @@ BAD_INPUT = {
     "values not a list": lambda: D.isin(5),
     "seed a word": lambda: sp.sample(D, 3, seed="x"),
     "seed negative": lambda: sp.sample(D, 3, seed=-1),
+    "complex variance": lambda: sp.Var(Z + sympy.I * W),
     "no variables": lambda: pdf((), ()),
 }
 
