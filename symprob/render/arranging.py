@@ -38,7 +38,9 @@ def _name(symbol: sympy.Symbol) -> tuple[str, int, str]:
     return stem, len(symbol.name), symbol.name
 
 
-def _first_name(term: sympy.Expr) -> tuple[Any, ...]:
+def _first_name(term: Any) -> tuple[Any, ...]:
+    if not isinstance(term, sympy.Basic):
+        return ("~",)
     if term.is_Atom:
         return _name(term) if term.is_Symbol else ("~",)
     return min(map(_first_name, term.args), default=("~",))
@@ -50,7 +52,7 @@ def ordered_terms(expr: sympy.Add) -> list[sympy.Expr]:
     if is_negated(terms[0]):
         if not is_negated(terms[-1]):
             return terms[::-1]
-        if positive := [term for term in terms if not is_negated(term)]:
+        if len(terms) < 4 and (positive := [term for term in terms if not is_negated(term)]):
             return [positive[0], *(term for term in terms if term is not positive[0])]
     return terms
 
@@ -66,7 +68,8 @@ def oriented(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
 
 def explicit_rows(rows: Sequence[Any]) -> list[Any]:
     """Cases that run y < a, y < b, otherwise, with both ends of each interval written out."""
-    found, before = [], None
+    found: list[Any] = []
+    before = None
     for value, where in rows:
         is_bound = isinstance(where, sympy.Lt | sympy.Le) and where.lhs.is_Symbol
         if before is not None and (where is S.true and len(found) > 1 or is_bound and where.lhs == before.lhs):
@@ -86,7 +89,7 @@ def _place(factor: sympy.Expr) -> tuple[Any, ...]:
     if isinstance(base, sympy.binomial):
         return (2,)
     if base.is_Symbol:
-        late = isinstance(base, RandomVariable) or base.name in _ARGUMENT_LETTERS
+        late = 2 if isinstance(base, RandomVariable) else int(base.name in _ARGUMENT_LETTERS)
         return 6 if exponent is S.Half else 4, late, _name(base)
     if base.is_Atom:
         return (3,)
@@ -106,7 +109,9 @@ def quotient(expr: sympy.Expr) -> Quotient:
         if factor.is_Rational:
             p, q = p * factor.p, q * factor.q
         elif factor.is_Pow and is_negated(factor.exp):
-            below.append(factor.base if factor.exp is S.NegativeOne else sympy.Pow(factor.base, -factor.exp, evaluate=False))
+            below.append(
+                factor.base if factor.exp is S.NegativeOne else sympy.Pow(factor.base, -factor.exp, evaluate=False)
+            )
         else:
             above.append(factor)
     # sympy writes 1/sqrt(2*pi) as sqrt(2)/(2*sqrt(pi)).
@@ -119,6 +124,12 @@ def quotient(expr: sympy.Expr) -> Quotient:
             above, q = [factor for factor in above if factor is not whole], q // whole.base.p
             inside.insert(0, whole.base)
         below.append(sympy.Pow(sympy.Mul(*inside, evaluate=False), S.Half, evaluate=False))
+    if (
+        len(roots := sorted(filter(_is_root, above), key=lambda root: not root.base.is_Integer)) > 1
+        and roots[0].base.is_Integer
+    ):
+        above = [factor for factor in above if factor not in roots[:2]]
+        above.append(sympy.Pow(sympy.Mul(roots[0].base, roots[1].base, evaluate=False), S.Half, evaluate=False))
     above += [sympy.Integer(abs(p))] if abs(p) != 1 else []
     below += [sympy.Integer(q)] if q != 1 else []
     return Quotient(p < 0, sorted(above, key=_place), sorted(below, key=_place))
@@ -136,7 +147,9 @@ def comparisons(parts: Sequence[Any]) -> list[Any]:
             left, sign, right = right, _REVERSED[sign], left
         for other in found:
             if type(other) is list and len(other) == 3 and {sign[0], other[1][0]} == {"<", ">"} and other[0] == left:
-                (low_sign, low), (high_sign, high) = sorted([(sign, right), tuple(other[1:])], key=lambda b: b[0][0] == "<")
+                (low_sign, low), (high_sign, high) = sorted(
+                    [(sign, right), tuple(other[1:])], key=lambda b: b[0][0] == "<"
+                )
                 other[:] = low, _REVERSED[low_sign], left, high_sign, high
                 break
         else:

@@ -24,7 +24,9 @@ _X, _K = sympy.Dummy("x", real=True), sympy.Dummy("k", integer=True)
 def numeric(expr: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Callable[..., float]:
     """The expression as a function of floats, which is nan where it has no real value."""
     if unknown := expr.free_symbols - set(symbols):
-        raise ModelError(f"a plot needs numbers for all parameters. Give values to {', '.join(sorted(map(str, unknown)))}.")
+        raise ModelError(
+            f"a plot needs numbers for all parameters. Give values to {', '.join(sorted(map(str, unknown)))}."
+        )
     function = compiled(expr, symbols)
 
     def value(*point: float) -> float:

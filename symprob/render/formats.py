@@ -18,7 +18,15 @@ _PREAMBLE = r"""\documentclass{article}
 \setlength{\parskip}{0.5ex}
 \raggedright
 """
-_SYMBOLS = GREEK_COMMANDS | {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "∞": r"\infty", "√": r"\surd", "−": "-"}
+_SYMBOLS = GREEK_COMMANDS | {
+    "≤": r"\le",
+    "≥": r"\ge",
+    "≠": r"\ne",
+    "≈": r"\approx",
+    "∞": r"\infty",
+    "√": r"\surd",
+    "−": "-",
+}
 _TEXT = r"\\text\{((?:\\[a-z]+\{\}|\\.|[^{}\\])*)\}"
 
 

@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 PAGE_WIDTH = 39.0  # inside a numbered step of the whole document, with a margin for the estimate's error
 BRACKET_COST, PRODUCT_COST = 19, 14  # of a break inside brackets or between factors, as the ems it is worth wasting
-_TOKEN = r"\\text\{(?:\\[a-z]+\{\}|\\.|[^{}\\])*\}|\\(?:begin|end|operatorname|mathrm)\{\w+\}|\\[A-Za-z]+ ?|\\\\\[[\d.]+ex\]|\\.|."
+_TOKEN = (
+    r"\\text\{(?:\\[a-z]+\{\}|\\.|[^{}\\])*\}|"
+    r"\\(?:begin|end|operatorname|mathrm)\{\w+\}|\\[A-Za-z]+ ?|\\\\\[[\d.]+ex\]|\\.|."
+)
 _RELATIONS = ("=", "<", ">", r"\le", r"\ge", r"\ne", r"\mid", r"\sim", r"\approx", r"\propto", r"\in")
 _WIDTHS = {
-    " ": 0, "+": 1.22, "-": 1.15, "(": 0.39, ")": 0.39, "[": 0.28, "]": 0.28, ",": 0.45, "!": 0.28, ".": 0.28, "|": 0.28,
-    r"\,": 0.17, "\\": 0.33, r"\cdot": 0.72, r"\cdots": 1.4, r"\ldots": 1.4, r"\int": 0.9, r"\sum": 1.6, r"\infty": 1,
-    r"\quad": 1, r"\qquad": 2, r"\iff": 3, r"\exp": 1.6, r"\ln": 1.1, r"\bmod": 2.5, r"\times": 1.22, r"\mathbf": 0,
-    r"\displaystyle": 0, r"\hat": 0, r"\widehat": 0, r"\overline": 0, r"\underbrace": 0, r"\Bigl": 0.1, r"\Bigr": 0.1, r"\lvert": 0.28,
-    r"\rvert": 0.28, r"\sqrt": 1, "m": 0.88, "w": 0.74,
+    " ": 0, "+": 1.22, "-": 1.15, "(": 0.39, ")": 0.39, "[": 0.28, "]": 0.28, ",": 0.45, "!": 0.28, ".": 0.28,
+    "|": 0.28, r"\,": 0.17, "\\": 0.33, r"\cdot": 0.72, r"\cdots": 1.4, r"\ldots": 1.4, r"\int": 0.9, r"\sum": 1.6,
+    r"\infty": 1, r"\quad": 1, r"\qquad": 2, r"\iff": 3, r"\exp": 1.6, r"\ln": 1.1, r"\bmod": 2.5, r"\times": 1.22,
+    r"\mathbf": 0, r"\displaystyle": 0, r"\hat": 0, r"\widehat": 0, r"\overline": 0, r"\underbrace": 0, r"\Bigl": 0.1,
+    r"\Bigr": 0.1, r"\lvert": 0.28, r"\rvert": 0.28, r"\sqrt": 1, "m": 0.88, "w": 0.74,
 } | dict.fromkeys(_RELATIONS, 1.34)  # fmt: skip
 _WORD_COMMANDS = ("sin", "cos", "tan", "cot", "log", "min", "max", "arc")
 
@@ -30,7 +33,8 @@ def _token_width(token: str) -> float:
     if (known := _WIDTHS.get(token.rstrip(" ") or " ")) is not None:
         return known
     if token.endswith("}") and len(token) > 2:
-        return 0.53 * len(re.sub(r"\\[a-z]+\{\}|\\", "", token[token.index("{") + 1 : -1]))
+        letters = re.sub(r"\\[a-z]+\{\}|\\.", "W", token[token.index("{") + 1 : -1])
+        return sum(4.6 if c > "\u03ff" else 0.78 if c.isupper() or c in "mw" else 0.5 for c in letters)
     if token[1:4] in _WORD_COMMANDS:
         return 0.48 * len(token)
     return 0.8 if token.isupper() else 0.5 if token.isdigit() or token == "/" else 0.58
@@ -55,7 +59,13 @@ class _Reader:
             if box.kind == "script" and boxes:
                 # A superscript stands above a subscript, and the limits of a sum above and below it.
                 last = boxes.pop()
-                shared = last.width if last.text.startswith(r"\sum") else total_width(last.parts[0]) * 0.72 if last.kind == "script" else 0
+                shared = (
+                    last.width
+                    if last.text.startswith(r"\sum")
+                    else total_width(last.parts[0]) * 0.72
+                    if last.kind == "script"
+                    else 0
+                )
                 box = Box(last.text + box.text, last.width + max(box.width - shared, 0), "script", box.parts)
             boxes.append(box)
         return boxes
@@ -124,16 +134,30 @@ def _opened(boxes: list[Box], room: float) -> list[Box]:
             reciprocal = Box(rf"\frac{{1}}{{{_joined(box.parts[1])}}}", total_width(box.parts[1]) + 0.3)
             found += [reciprocal, Box(" ", 0), *_fenced(box.parts[0], room)]
         elif box.kind == r"\frac":
-            found += [*_fenced(box.parts[0], room), Box(" ", 0), *_fenced(box.parts[1], room), Box("^{-1}", 1.2, "close")]
+            found += [
+                *_fenced(box.parts[0], room),
+                Box(" ", 0),
+                *_fenced(box.parts[1], room),
+                Box("^{-1}", 1.2, "close"),
+            ]
         elif box.kind == "script" and box.text.startswith(r"\left"):
             reader = _Reader(box.text)
             base = reader.box()
-            found += [*_opened([base._replace(width=box.width)], room), Box(box.text[len(base.text) :], box.width - base.width, "close")]
+            found += [
+                *_opened([base._replace(width=box.width)], room),
+                Box(box.text[len(base.text) :], box.width - base.width, "close"),
+            ]
         elif box.kind == r"\begin{cases}":
             for row in _split(box.parts[0], "\\\\"):
                 value, where = _split(row, "&")
                 word = r"\quad " if "otherwise" in _joined(where) else r"\quad\text{if } "
-                found += [*_opened(value, room), Box(" ", 0), Box(word, 2, "condition"), *_opened(where, room), Box("", 0, "newline")]
+                found += [
+                    *_opened(value, room),
+                    Box(" ", 0),
+                    Box(word, 2, "condition"),
+                    *_opened(where, room),
+                    Box("", 0, "newline"),
+                ]
         else:
             found.append(box)
     return found

@@ -1,6 +1,5 @@
 """Any result, variable, law or derivation as LaTeX or as text."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import sympy
@@ -17,10 +16,10 @@ def is_law(item: Any) -> bool:
     return hasattr(item, "expression") and hasattr(item, "family")
 
 
-def law_statement(law: Any, subject: Any = None, given: Sequence[Any] = ()) -> Shown:
-    """θ | K = 2 ~ Beta(3, 99), perhaps with shorter names for the subject and the conditions."""
+def law_statement(law: Any, subject: Any = None) -> Shown:
+    """θ | K = 2 ~ Beta(3, 99), perhaps with a shorter name for the subject."""
     subject = law.expression if subject is None else subject
-    if given := given or conditions_in(law.options.get("given")):
+    if given := conditions_in(law.options.get("given")):
         subject = related(subject, "given", Shown("conditions", tuple(given)))
     if law.record is None:
         return Shown("family", ("Law", (subject,)))
@@ -42,7 +41,13 @@ def _prepared(item: Any) -> Any:
         return {key: _prepared(value) for key, value in item.items()}
     if isinstance(item, float | sympy.Float):
         return Shown("decimal", (repr(float(item)),))
-    return item.applyfunc(with_phi) if isinstance(item, sympy.MatrixBase) else words(item) if isinstance(item, str) else with_phi(item)
+    return (
+        item.applyfunc(with_phi)
+        if isinstance(item, sympy.MatrixBase)
+        else words(item)
+        if isinstance(item, str)
+        else with_phi(item)
+    )
 
 
 def latex(item: Any, declare: bool = True) -> str:

@@ -18,8 +18,8 @@ _RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 class Plain(Printer):
     signs = {
         "=": "=", "==": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥", "~": "~", "in": "∈", "≈": "≈",
-        "∝": "∝", "iff": "⇔", "given": "|", "union": "∪", "x": "×", "\\": "\\", ",": ", ", ";": "; ", "||": " ‖ ", "...": "…",
-        "···": "…", "and": " and ", "or": " or ", "not": "not ",
+        "∝": "∝", "iff": "⇔", "given": "|", "union": "∪", "x": "×", ",": ", ", ";": "; ", "||": " ‖ ", "...": "…",
+        "···": "…", "and": " and ", "or": " or ", "not": "not ", "\\": "\\",
     }  # fmt: skip
     constants = {
         S.Pi: "π", S.Exp1: "e", S.ImaginaryUnit: "i", S.EulerGamma: "EulerGamma", S.Infinity: "∞",
@@ -76,7 +76,9 @@ class Plain(Printer):
         return f"{base}^{text}" if len(text) == 1 or text.startswith("(") else f"{base}^({text})"
 
     def root(self, inside: Printed) -> Printed:
-        return Printed(f"√{inside.text}" if len(inside.text) == 1 or inside.text.isdecimal() else f"√({inside.text})", POWER)
+        return Printed(
+            f"√{inside.text}" if len(inside.text) == 1 or inside.text.isdecimal() else f"√({inside.text})", POWER
+        )
 
     def subscripted(self, base: str, index: str) -> str:
         return f"{base}_{index}" if index.isalnum() else f"{base}_{{{index}}}"
@@ -85,7 +87,9 @@ class Plain(Printer):
         return f"indicator({event})"
 
     def cases(self, rows: list[tuple[str, str | None]]) -> Printed:
-        return Printed("; ".join(f"{value} for {where}" if where else f"{value} otherwise" for value, where in rows), SUM - 1)
+        return Printed(
+            "; ".join(f"{value} for {where}" if where else f"{value} otherwise" for value, where in rows), SUM - 1
+        )
 
     def matrix(self, rows: list[list[str]]) -> str:
         return "[" + ", ".join(f"[{', '.join(row)}]" for row in rows) + "]"

@@ -19,7 +19,9 @@ _HEIGHTS = {"pdf": "density", "pmf": "probability", "cdf": "cumulative probabili
 
 
 def axes(ax: Any) -> Any:
-    return ax if ax is not None else import_module("matplotlib.pyplot").subplots(figsize=(6, 3.6), layout="constrained")[1]
+    return (
+        ax if ax is not None else import_module("matplotlib.pyplot").subplots(figsize=(6, 3.6), layout="constrained")[1]
+    )
 
 
 def caption(item: Any) -> str:
@@ -30,7 +32,9 @@ def caption(item: Any) -> str:
 
 def _draw_stretches(ax: Any, pieces: Sequence[Stretch], style: dict[str, Any], closed: bool) -> Any:
     """One line with a gap at each jump. If `closed`, dots show that the value at a jump is the one to its right."""
-    xs, ys, jumps = [], [], []
+    xs: list[float] = []
+    ys: list[float] = []
+    jumps = []
     scale = max((y for _, heights in pieces for y in heights[1:-1] or heights if math.isfinite(y)), default=1)
     for places, heights in pieces:
         if ys and abs(heights[0] - ys[-1]) > (1e-5 if closed else 2e-3 * scale):
@@ -41,7 +45,9 @@ def _draw_stretches(ax: Any, pieces: Sequence[Stretch], style: dict[str, Any], c
     colour = line.get_color()
     if jumps:
         places, before, after = map(list, zip(*jumps))
-        ax.vlines(places, before, after, colors=colour, linewidths=0.9, linestyles=":" if len(jumps) <= MAX_MARKED else "-")
+        ax.vlines(
+            places, before, after, colors=colour, linewidths=0.9, linestyles=":" if len(jumps) <= MAX_MARKED else "-"
+        )
         if closed and len(jumps) <= MAX_MARKED:
             ax.plot(places, before, "o", color=colour, markerfacecolor="white", markersize=5, clip_on=False, zorder=3)
             ax.plot(places, after, "o", color=colour, markersize=5, zorder=4)
@@ -50,8 +56,19 @@ def _draw_stretches(ax: Any, pieces: Sequence[Stretch], style: dict[str, Any], c
 
 def _draw_atoms(ax: Any, atoms: Sequence[tuple[float, float]], style: dict[str, Any]) -> Any:
     places, masses = [x for x, _ in atoms], [p for _, p in atoms]
-    (dots,) = ax.plot(places, masses, **{"marker": "o", "markersize": 5.5 if len(atoms) <= MAX_MARKED else 1.5, **style, "linestyle": "none"})
-    ax.vlines(places, 0, masses, colors=dots.get_color(), linewidths=1.6 if len(atoms) <= MAX_MARKED else 0.6, alpha=style.get("alpha"))
+    (dots,) = ax.plot(
+        places,
+        masses,
+        **{"marker": "o", "markersize": 5.5 if len(atoms) <= MAX_MARKED else 1.5, **style, "linestyle": "none"},
+    )
+    ax.vlines(
+        places,
+        0,
+        masses,
+        colors=dots.get_color(),
+        linewidths=1.6 if len(atoms) <= MAX_MARKED else 0.6,
+        alpha=style.get("alpha"),
+    )
     return dots.get_color()
 
 
@@ -61,7 +78,9 @@ def _top(pieces: Sequence[Stretch]) -> float:
     for xs, ys in pieces:
         inset = 0.012 * (pieces[-1][0][-1] - pieces[0][0][0])
         peak = max(peak, max((y for y in ys if not math.isnan(y)), default=0))
-        body = max(body, max((y for x, y in zip(xs, ys) if xs[0] + inset < x < xs[-1] - inset and math.isfinite(y)), default=0))
+        body = max(
+            body, max((y for x, y in zip(xs, ys) if xs[0] + inset < x < xs[-1] - inset and math.isfinite(y)), default=0)
+        )
     return peak if peak <= 2 * body or not body else 1.3 * body
 
 
@@ -99,7 +118,11 @@ def _draw_sample(ax: Any, curves: Curves, kind: str, span: Span, draws: Sequence
     ends = max(span[0], min(smooth, default=span[0])), min(span[1], max(smooth, default=span[1]))
     bins = min(max(round(len(values) ** 0.4), 8), 60)
     weight = bins / ((ends[1] - ends[0] or 1) * len(values))
-    return max(ax.hist(smooth, bins=bins, range=ends, weights=[weight] * len(smooth), edgecolor="white", linewidth=0.4, **style)[0])
+    return max(
+        ax.hist(
+            smooth, bins=bins, range=ends, weights=[weight] * len(smooth), edgecolor="white", linewidth=0.4, **style
+        )[0]
+    )
 
 
 def _kind(law: Any, kind: str | None, curves: Curves) -> str:
@@ -135,7 +158,9 @@ def _finish(ax: Any, curves: Curves, kind: str, span: Span, top: float, is_fresh
 def _legend(ax: Any, makes_room: bool) -> None:
     if count := len(ax.get_legend_handles_labels()[0]):
         ax.set_ylim(top=ax.get_ylim()[1] * (1.14 if makes_room else 1))
-        ax.legend(frameon=False, **({"loc": "upper center", "ncols": count, "borderaxespad": 0.1} if makes_room else {}))
+        ax.legend(
+            frameon=False, **({"loc": "upper center", "ncols": count, "borderaxespad": 0.1} if makes_room else {})
+        )
 
 
 def plot_law(
@@ -167,7 +192,15 @@ def plot_law(
     is_fresh, limits = not ax.has_data(), (ax.get_xlim(), ax.get_ylim())
     if before is not None:
         before.labels = curves.labels = before.labels
-        tops.append(_draw(ax, before, kind, span, {"color": "0.5", "linestyle": "--", "label": "prior", "markersize": 9, "alpha": 0.6})[1])
+        tops.append(
+            _draw(
+                ax,
+                before,
+                kind,
+                span,
+                {"color": "0.5", "linestyle": "--", "label": "prior", "markersize": 9, "alpha": 0.6},
+            )[1]
+        )
         style = {"label": "posterior", **style}
     elif samples:
         style = {"label": "exact", **style}
@@ -185,12 +218,16 @@ def shade(ax: Any, part: Any, chance: float, label: str) -> None:
     """Fill in the share of the plotted law that lies in an event. `part` is the law given that event."""
     curves, span = Curves(part), ax.get_xlim()
     colour, ticks = "C1", [tick.get_text() for tick in ax.get_xticklabels()]
-    atoms = [(ticks.index(caption(curves.labels[int(x)])) if curves.labels else x, p * chance) for x, p in curves.atoms(span)]
+    atoms = [
+        (ticks.index(caption(curves.labels[int(x)])) if curves.labels else x, p * chance) for x, p in curves.atoms(span)
+    ]
     if atoms:
         _draw_atoms(ax, atoms, {"color": colour, "label": caption(label) if part.kind == "discrete" else None})
     if part.kind != "discrete":
         for i, (xs, ys) in enumerate(stretches(curves.density(), span)):
-            ax.fill_between(xs, [y * chance for y in ys], color=colour, alpha=0.45, linewidth=0, label=None if i else caption(label))
+            ax.fill_between(
+                xs, [y * chance for y in ys], color=colour, alpha=0.45, linewidth=0, label=None if i else caption(label)
+            )
     _legend(ax, makes_room=True)
 
 
@@ -198,7 +235,9 @@ def _linspace(span: Span, count: int) -> list[float]:
     return [span[0] + (span[1] - span[0]) * (i + 0.5) / count for i in range(count)]
 
 
-def plot_surface(ax: Any, joint: sympy.Expr, symbols: Sequence[sympy.Symbol], laws: Sequence[Any], spans: Sequence[Span | None]) -> Any:
+def plot_surface(
+    ax: Any, joint: sympy.Expr, symbols: Sequence[sympy.Symbol], laws: Sequence[Any], spans: Sequence[Span | None]
+) -> Any:
     """A joint density or mass function as a heat map. A symbol that is an integer gets one cell for each value."""
     function, ax, grids = numeric(joint, symbols), axes(ax), []
     for x, law, span in zip(symbols, laws, spans):

@@ -15,11 +15,11 @@ from symprob.model.numbers import Label
 from symprob.model.samples import Observed, Statistic
 from symprob.model.variable import Equals, RandomVariable
 from symprob.render.arranging import comparisons, explicit_rows, is_negated, ordered_terms, oriented, quotient
-from symprob.render.shown import Data, Phi, Shown, is_event, listing
+from symprob.render.shown import DOTS, Phi, Shown, conditions_in, is_event, listing
 
 # How tightly a printed formula holds together. OPEN is one that runs on to the right, such as an integral.
 LOGIC, SUM, OPEN, FRACTION, PRODUCT, POWER, ATOM = range(7)
-MAX_DIGITS, MAX_LISTED = 60, 12
+MAX_DIGITS, MAX_LISTED = 40, 12
 
 _OPERATORS = {"entropy": "H", "mutual_information": "I", "cross_entropy": "H", "kl": "D", "Std": "SD"}
 _LAW_LETTERS = {"pdf": "f", "pmf": "p", "cdf": "F", "mgf": "M", "cf": "φ", "pgf": "G"}
@@ -36,13 +36,16 @@ class Printed(NamedTuple):
 
 
 class Printer:
-    """With `brief`, very long numbers and lists are cut short. With `inline`, it is for the middle of a sentence."""
+    """With `brief`, very long numbers and lists are cut short. With `inline`, it is for the middle of a sentence.
+
+    Where all the events of `data` come together, they are written as that one word.
+    """
 
     signs: dict[str, str]
     constants: dict[Any, str]
 
-    def __init__(self, brief: bool = False, inline: bool = False) -> None:
-        self.brief, self.inline = brief, inline
+    def __init__(self, brief: bool = False, inline: bool = False, data: Sequence[Any] = ()) -> None:
+        self.brief, self.inline, self.data = brief, inline, set(data)
         self.small = False  # in an exponent or a limit, where fractions are written with a slash
 
     def __call__(self, item: Any, binding: int = LOGIC) -> str:
@@ -96,7 +99,9 @@ class Printer:
             for limits in expr.limits:
                 body = Shown("total", (isinstance(expr, sympy.Sum), body, *limits))
             return self.printed(body)
-        if isinstance(expr, sympy.Function | sympy.Min | sympy.Max) and not isinstance(expr, sympy.hyper | sympy.meijerg):
+        if isinstance(expr, sympy.Function | sympy.Min | sympy.Max) and not isinstance(
+            expr, sympy.hyper | sympy.meijerg
+        ):
             return self._call(expr.func, expr.args)
         return Printed(self.fallback(expr))
 
@@ -140,8 +145,7 @@ class Printer:
     def _product(self, expr: sympy.Expr) -> Printed:
         negative, above, below = quotient(expr)
         # A tall factor reads better beside the fraction than on top of it.
-        tall = (sympy.Integral, sympy.Sum, sympy.Piecewise)
-        beside = [f for f in above if isinstance(f, tall) or isinstance(f, sympy.exp) and self.is_tall(f)] if below else []
+        beside = [factor for factor in above if self.is_tall(factor)] if below else []
         if below:
             found = self.fraction(self._factors([f for f in above if f not in beside]), self._factors(below))
             found = self._factors([Shown("ready", (found,)), *beside])
@@ -180,12 +184,14 @@ class Printer:
         if function in (sympy.exp, sympy.sqrt):
             return self.exponential(args[0]) if function is sympy.exp else self._raised(args[0], S.Half)
         if function in (sympy.Abs, sympy.floor, sympy.ceiling):
-            opener, closer = {"Abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}[name]
+            opener, closer = {"Abs": ("|", "|"), "floor": ("⌊", "⌋"), "ceiling": ("⌈", "⌉")}[name]
             return Printed(self.fenced(opener, self(args[0]), closer))
         if function is sympy.factorial:
             return Printed(self(args[0], ATOM) + "!", POWER)
         if function is sympy.log and len(args) == 2:
-            return Printed(self.subscripted(self.function("log"), self.script(args[1])) + self.bracketed(args[:1]), POWER)
+            return Printed(
+                self.subscripted(self.function("log"), self.script(args[1])) + self.bracketed(args[:1]), POWER
+            )
         if function is Select:
             return Printed(self.subscripted(self.bracketed(args[1:]), self.script(args[0])))
         return self.special(name, args) or Printed(
@@ -201,7 +207,11 @@ class Printer:
         return Printed(self.indicator(self._all_of(events)))
 
     def _cases(self, *rows: Any) -> Printed:
-        shown = [(self(value), None if where is S.true else self(where)) for value, where in self._cut(rows, None)if value is not None]
+        shown = [
+            (self(value), None if where is S.true else self(where))
+            for value, where in self._cut(rows, None)
+            if value is not None
+        ]
         if len(shown) < len(rows):
             shown.insert(-2, (self.signs["..."], self._words(f"{len(rows) - len(shown)} more cases").text))
         return self.cases(shown)
@@ -212,7 +222,7 @@ class Printer:
         return [*items[: MAX_LISTED // 2], gap or (None, None), *items[-2:]]
 
     def commas(self, items: Iterable[Any]) -> str:
-        return self.signs[","].join(map(self, self._cut(list(items), Shown("elided", (None, "...")))))
+        return self.signs[","].join(map(self, self._cut(list(items), DOTS)))
 
     def bracketed(self, items: Iterable[Any]) -> str:
         return self.fenced("(", self.commas(items), ")")
@@ -222,20 +232,21 @@ class Printer:
 
     def _set(self, items: Any) -> Printed:
         if isinstance(items, sympy.Interval) and items != S.Reals:
-            return Printed(self.fenced("[("[bool(items.left_open)], self.commas(items.args[:2]), "])"[bool(items.right_open)]))
+            return Printed(
+                self.fenced("[("[bool(items.left_open)], self.commas(items.args[:2]), "])"[bool(items.right_open)])
+            )
         if isinstance(items, sympy.Union):
             return Printed(f" {self.signs['union']} ".join(map(self, items.args)), SUM)
         if items is S.Naturals or items is S.Naturals0:
             items = sympy.Range(items.inf, S.Infinity)
-        dots = Shown("elided", (None, "..."))
         if isinstance(items, sympy.Range):
             start, stop, step = items.args
             if start.is_infinite:
-                members = [dots, stop - 2 * step, stop - step]
+                members = [DOTS, stop - 2 * step, stop - step]
             elif items.is_finite_set and not items.free_symbols and items.size < 6:
                 members = list(items)
             else:
-                members = [start, start + step, dots, *([] if stop.is_infinite else [stop - step])]
+                members = [start, start + step, DOTS, *([] if stop.is_infinite else [stop - step])]
         elif isinstance(items, sympy.FiniteSet):
             members = sorted(items.args) if all(member.is_comparable for member in items.args) else list(items)
         else:
@@ -245,17 +256,15 @@ class Printer:
     def _event(self, event: Any, conjunction: str = "and") -> Printed:
         if isinstance(event, Equals):
             event = event.as_relation()
-        if isinstance(event, Data):
-            return self._words("data")
         if isinstance(event, Observed):
             sample, data = event.args[0].law.sample, event.args[1]
-            members = [sample[i] for i in range(len(data))] if len(data) < 4 else [sample[0], Shown("elided", (None, "...")), sample[-1]]
+            members = [sample[i] for i in range(len(data))] if len(data) < 4 else [sample[0], DOTS, sample[-1]]
             return self._related(*((members[0], "=", data[0]) if len(data) == 1 else (members, "=", data)))
         if isinstance(event, sympy.Not):
             return Printed(self.signs["not"] + self.bracketed(event.args), SUM)
         if isinstance(event, sympy.Or):
-            members = self._cut(sorted(event.args, key=sympy.default_sort_key), Shown("elided", (None, "...")))
-            return Printed(self.signs["or"].join(self(member, SUM) for member in members), LOGIC)
+            options = self._cut(sorted(event.args, key=sympy.default_sort_key), DOTS)
+            return Printed(self.signs["or"].join(self(option, SUM) for option in options), LOGIC)
         if isinstance(event, sympy.And | sympy.Rel):
             return self._conjunction(event.args if isinstance(event, sympy.And) else [event], conjunction)
         return self._words(str(event).lower()) if event in (S.true, S.false) else Printed(self.fallback(event))
@@ -264,17 +273,26 @@ class Printer:
         parts = comparisons([event.as_relation() if isinstance(event, Equals) else event for event in events])
         texts = [
             self._related(*part).text if type(part) is list else self(part, SUM if len(parts) > 1 else LOGIC)
-            for part in self._cut(parts, Shown("elided", (None, "...")))
+            for part in self._cut(parts, DOTS)
         ]
-        return Printed(self.signs[sign].join(dict.fromkeys(texts)), LOGIC if len(texts) > 1 else SUM)
+        return Printed(self.signs[sign].join(texts), LOGIC if len(texts) > 1 else SUM)
 
     def _related(self, *chain: Any) -> Printed:
-        texts = [self.signs[part] if i % 2 else self(part, SUM if isinstance(part, sympy.Expr) else LOGIC) for i, part in enumerate(chain)]
+        texts = [
+            self.signs[part] if i % 2 else self(part, SUM if isinstance(part, sympy.Expr) else LOGIC)
+            for i, part in enumerate(chain)
+        ]
         is_own_value = chain[1] == "==" and texts[0] == texts[2]  # as a textbook writes f(x | θ)
         return Printed(texts[0] if is_own_value else " ".join(texts), SUM)
 
     def _all_of(self, events: Sequence[Any]) -> str:
-        return self._conjunction([part for e in events for part in (e.args if isinstance(e, sympy.And) else [e])], ",").text
+        parts = conditions_in(events)
+        if self.data and self.data.issubset(parts):
+            parts = [*(part for part in parts if part not in self.data), "data"]
+        return self._conjunction(parts, ",").text
+
+    def _in_full(self, *events: Any) -> Printed:
+        return self._conjunction(events, ",")
 
     def _conditional(self, inside: str, given: Sequence[Any]) -> str:
         return f"{inside} {self.signs['given']} {self._all_of(given)}" if given else inside
@@ -283,11 +301,17 @@ class Printer:
         separator = self.signs[{"mutual_information": ";", "kl": "||"}.get(name, ",")]
         inside = self._all_of(subjects) if name == "P" else separator.join(map(self, subjects))
         opener, closer = "[]" if name == "E" else "()"
-        return Printed(self.function(_OPERATORS.get(name, name)) + self.fenced(opener, self._conditional(inside, given), closer))
+        return Printed(
+            self.function(_OPERATORS.get(name, name)) + self.fenced(opener, self._conditional(inside, given), closer)
+        )
 
     def _law_at(self, name: str, variables: Sequence[Any], values: Sequence[Any], given: Sequence[Any]) -> Printed:
         letter = self.name(_LAW_LETTERS.get(name, name))
-        head = self.subscripted(letter, ",".join(map(self.script, variables))) if variables and list(map(self, variables)) != list(map(self, values)) else letter
+        head = (
+            self.subscripted(letter, ",".join(map(self.script, variables)))
+            if variables and list(map(self, variables)) != list(map(self, values))
+            else letter
+        )
         return Printed(head + self.fenced("(", self._conditional(self.commas(values), given), ")"))
 
     def _family(self, name: str, parameters: Sequence[Any]) -> Printed:
@@ -342,8 +366,8 @@ class Printer:
     def root(self, inside: Printed) -> Printed:
         raise NotImplementedError
 
-    def is_tall(self, exponential: sympy.exp) -> bool:
-        return False
+    def is_tall(self, factor: sympy.Expr) -> bool:
+        return isinstance(factor, sympy.Integral | sympy.Sum | sympy.Piecewise)
 
     def exponential(self, exponent: Any) -> Printed:
         return Printed(self.power("e", exponent), POWER)

@@ -8,7 +8,6 @@ from sympy.logic.boolalg import Boolean
 
 from symprob.families.family import Family
 from symprob.model.laws import Named
-from symprob.model.samples import Observed
 from symprob.model.variable import RandomVariable
 
 
@@ -17,6 +16,9 @@ class Shown(NamedTuple):
 
     kind: str
     args: tuple[Any, ...]
+
+
+DOTS = Shown("elided", (None, "..."))  # in a list
 
 
 class Phi(sympy.Function):
@@ -29,12 +31,6 @@ class Phi(sympy.Function):
 
     def _eval_rewrite_as_erf(self, u: sympy.Expr, **_: Any) -> sympy.Expr:
         return sympy.erfc(-u / sympy.sqrt(2)) / 2
-
-
-class Data(Observed):
-    """Observations that were listed once, and are now just called the data."""
-
-    __slots__ = ()
 
 
 def with_phi(expr: Any, always: bool = False) -> Any:
@@ -90,7 +86,9 @@ def times(factors: Iterable[Any]) -> Any:
 
 
 def scaled(factor: Any, value: Any) -> Any:
-    return value if factor is sympy.S.One else negated(value) if factor is sympy.S.NegativeOne else times([factor, value])
+    return (
+        value if factor is sympy.S.One else negated(value) if factor is sympy.S.NegativeOne else times([factor, value])
+    )
 
 
 def negated(value: Any) -> Shown:
@@ -172,7 +170,9 @@ def declaration(variable: RandomVariable) -> Any:
 
 def conjoined(relations: Iterable[Any]) -> Any:
     """As `And`, without its slow search for relations that contradict each other."""
-    parts = list(dict.fromkeys(part for item in relations for part in sympy.And.make_args(item) if part is not sympy.true))
+    parts = list(
+        dict.fromkeys(part for item in relations for part in sympy.And.make_args(item) if part is not sympy.true)
+    )
     if len(parts) < 2:
         return parts[0] if parts else sympy.true
     found = sympy.Basic.__new__(sympy.And, *parts)
@@ -186,6 +186,6 @@ def is_event(item: Any) -> bool:
 
 def conditions_in(given: Any) -> list[Any]:
     """What a query was given, as a list of events and variables."""
-    if given is None or isinstance(given, sympy.Basic):
+    if given is None or isinstance(given, sympy.Basic | Shown):
         return [] if given is None else list(given.args) if isinstance(given, sympy.And) else [given]
     return [part for item in given for part in conditions_in(item)]

@@ -27,7 +27,7 @@ class Grid(NamedTuple):
 
 
 class Step(NamedTuple):
-    """Each part is prose, a `Chain`, a `Grid`, or else a formula in the line. `case` is a condition on the parameters."""
+    """Each part is prose, a `Chain`, a `Grid`, or a formula in the line. `case` is a condition on the parameters."""
 
     parts: tuple[Any, ...]
     case: Any = S.true
@@ -43,16 +43,23 @@ def equal(*sides: Any, where: Any = S.true) -> Chain:
     return Chain(kept, ("=",) * (len(kept) - 1), where)
 
 
+def decimal(number: sympy.Number) -> Shown:
+    near = mpmath.mpf(number._as_mpf_val(53))
+    digits = mpmath.nstr(near, DIGITS, strip_zeros=False, min_fixed=-5, max_fixed=DIGITS)
+    return Shown("decimal", (digits.replace("e+", "e").rstrip("."),))
+
+
 def with_decimal(chain: Chain, value: Any) -> Chain:
     """The chain with the value's first digits after it, if it is a real number that is not whole."""
     if not isinstance(value, sympy.Expr) or value.is_Matrix or not value.is_number or value.is_Integer:
         return chain
     if value.has(sympy.Integral, sympy.Sum) or not (near := value.evalf(DIGITS + 8)).is_Float or near._prec < 20:
         return chain
-    digits = mpmath.nstr(mpmath.mpf(near._mpf_), DIGITS, strip_zeros=False, min_fixed=-5, max_fixed=DIGITS).replace("e+", "e")
-    is_exact = value.is_Rational and "e" not in digits and sympy.Rational(digits) == value
-    shown = Shown("decimal", ((digits.rstrip("0") if is_exact else digits).rstrip("."),))
-    return Chain((*chain.sides, shown), (*chain.signs, "=" if is_exact else "≈"), chain.where)
+    shown = decimal(near)
+    (digits,) = shown.args
+    if value.is_Rational and "e" not in digits and sympy.Rational(digits) == value:
+        return Chain((*chain.sides, Shown("decimal", (digits.rstrip("0"),))), (*chain.signs, "="), chain.where)
+    return Chain((*chain.sides, shown), (*chain.signs, "≈"), chain.where)
 
 
 def in_words(items: Iterable[Any], last: str = " and ") -> list[Any]:
@@ -60,4 +67,6 @@ def in_words(items: Iterable[Any], last: str = " and ") -> list[Any]:
     found = list(items)
     if len(found) > 6:
         return [found[0], ", ", found[1], ", ..., ", found[-1]]
-    return [part for i, item in enumerate(found) for part in ("" if not i else ", " if i < len(found) - 1 else last, item)]
+    return [
+        part for i, item in enumerate(found) for part in ("" if not i else ", " if i < len(found) - 1 else last, item)
+    ]

@@ -13,7 +13,22 @@ from symprob.render.escaping import GREEK_COMMANDS, escape_latex, letter_and_ind
 from symprob.render.printer import ATOM, FRACTION, INDEXED_FUNCTIONS, OPEN, POWER, PRODUCT, SUM, Printed, Printer
 
 _FENCES = {"{": r"\{", "}": r"\}", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ", "⌉": r"\rceil "}
-_BUILT_IN = ("ln", "log", "sin", "cos", "tan", "cot", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan", "min", "max")
+_BUILT_IN = (
+    "ln",
+    "log",
+    "sin",
+    "cos",
+    "tan",
+    "cot",
+    "sinh",
+    "cosh",
+    "tanh",
+    "arcsin",
+    "arccos",
+    "arctan",
+    "min",
+    "max",
+)
 _TALL = (r"\frac", r"\int", r"\sum", r"\binom", r"\begin", r"\left")
 LONGEST_EXPONENT = 48  # characters of LaTeX; a longer one is written as exp(...)
 
@@ -59,9 +74,13 @@ class Tex(Printer):
             head = self.subscripted(self.function(INDEXED_FUNCTIONS[name]), self.script(first))
             return Printed(head + self.bracketed(args[1:]), POWER)
         if name == "polygamma":
-            return Printed(r"\psi" + (f"^{{({self.script(first)})}}" if first != 0 else "") + self.bracketed(args[1:]), POWER)
+            return Printed(
+                r"\psi" + (f"^{{({self.script(first)})}}" if first != 0 else "") + self.bracketed(args[1:]), POWER
+            )
         if name == "harmonic":
-            return Printed(f"H_{{{self.script(first)}}}" + (f"^{{({self.script(args[1])})}}" if args[1:] else ""), POWER)
+            return Printed(
+                f"H_{{{self.script(first)}}}" + (f"^{{({self.script(args[1])})}}" if args[1:] else ""), POWER
+            )
         if name == "betainc" and args[2] == 0:
             return Printed(f"B_{{{self.script(args[3])}}}" + self.bracketed(args[:2]), POWER)
         if name == "Mod":
@@ -107,7 +126,9 @@ class Tex(Printer):
         if not self.small:
             return Printed(rf"\frac{{{top.text}}}{{{bottom.text}}}", FRACTION)
         above = top.text if top.binding >= PRODUCT else self.fenced("(", top.text, ")")
-        return Printed(f"{above}/{bottom.text if bottom.binding >= POWER else self.fenced('(', bottom.text, ')')}", FRACTION)
+        return Printed(
+            f"{above}/{bottom.text if bottom.binding >= POWER else self.fenced('(', bottom.text, ')')}", FRACTION
+        )
 
     def power(self, base: str, exponent: Any) -> str:
         return f"{base}^{{{self.script(exponent)}}}"
@@ -115,8 +136,10 @@ class Tex(Printer):
     def root(self, inside: Printed) -> Printed:
         return Printed(rf"\sqrt{{{inside.text}}}", POWER)
 
-    def is_tall(self, exponential: sympy.exp) -> bool:
-        return len(self.script(exponential.args[0])) > LONGEST_EXPONENT
+    def is_tall(self, factor: sympy.Expr) -> bool:
+        if isinstance(factor, sympy.exp):
+            return len(self.script(factor.args[0])) > LONGEST_EXPONENT
+        return super().is_tall(factor) or factor.is_Pow and factor.base.is_Rational and factor.base.q != 1
 
     def exponential(self, exponent: Any) -> Printed:
         if len(script := self.script(exponent)) > LONGEST_EXPONENT:
@@ -130,6 +153,8 @@ class Tex(Printer):
         return r"\mathbf{1}" + self.fenced("{", event, "}")
 
     def cases(self, rows: list[tuple[str, str | None]]) -> Printed:
+        if len(rows) == 1 and rows[0][1]:
+            return Printed(rf"{rows[0][0]} \quad\text{{for }} {rows[0][1]}", SUM - 1)
         is_tall = not self.inline and any(command in value for value, _ in rows for command in _TALL)
         style, gap = (r"\displaystyle ", r" \\[2ex] ") if is_tall else ("", r" \\ ")
         lines = (f"{style}{value} & {where or self._words('otherwise').text}" for value, where in rows)
@@ -152,7 +177,9 @@ class Tex(Printer):
 
     def _between(self, primitive: Any, _x: sympy.Symbol, low: Any, high: Any) -> Printed:
         inside = self(primitive)
-        opener, closer = (r"\left[", r"\right]") if any(command in inside for command in _TALL) else (r"\Bigl[", r"\Bigr]")
+        opener, closer = (
+            (r"\left[", r"\right]") if any(command in inside for command in _TALL) else (r"\Bigl[", r"\Bigr]")
+        )
         return Printed(f"{opener}{inside}{closer}_{{{self.script(low)}}}^{{{self.script(high)}}}", POWER)
 
     def _slope(self, value: Any, x: sympy.Symbol, partial: bool) -> Printed:

@@ -37,7 +37,11 @@ def chain_rows(chain: Chain, tex: Tex) -> list[tuple[str, str]]:
         return [("", line)]
     rows = [(first, "")]
     if lead > PAGE_WIDTH / 2.5 or lead > 4 and lead + max(widths, default=0) > PAGE_WIDTH:
-        rows, lead = [("", line if not i else r"\qquad " + line) for i, line in enumerate(broken(first, PAGE_WIDTH))] + [("", "")], 1
+        rows, lead = (
+            [("", line if not i else r"\qquad " + line) for i, line in enumerate(broken(first, PAGE_WIDTH))]
+            + [("", "")],
+            1,
+        )
     used = 0.0
     for side, size in zip(rest, widths):
         # Only a short side shares a line with the one before it.
@@ -64,15 +68,17 @@ def _arrays(grid: Grid, tex: Tex) -> list[str]:
     found = []
     for columns in groups:
         head, *body = map(" & ".join, zip(*columns))
-        found.append(rf"\begin{{array}}{{c|{'c' * (len(columns) - 1)}}} {head} \\ \hline " + r" \\ ".join(body) + r" \end{array}")
+        found.append(
+            rf"\begin{{array}}{{c|{'c' * (len(columns) - 1)}}} {head} \\ \hline " + r" \\ ".join(body) + r" \end{array}"
+        )
     return found
 
 
 class Writer:
     """A subclass says how one sentence, one display and one list are written."""
 
-    def __init__(self) -> None:
-        self.tex, self.inline_tex = Tex(brief=True), Tex(brief=True, inline=True)
+    def __init__(self, data: Sequence[Any]) -> None:
+        self.tex, self.inline_tex = (Tex(brief=True, inline=inline, data=data) for inline in (False, True))
 
     def document(self, question: Step, steps: Sequence[Step]) -> str:
         blocks, number = [self.paragraph(self.blocks(question))], 1
@@ -87,9 +93,10 @@ class Writer:
         return "\n\n".join(blocks)
 
     def blocks(self, step: Step) -> list[str]:
-        found = []
-        for displayed, parts in groupby(step.parts, key=lambda part: isinstance(part, Chain | Grid)):
-            found += map(self.display, parts) if displayed else [self.sentence(list(parts))]
+        found: list[str] = []
+        for displayed, group in groupby(step.parts, key=lambda part: isinstance(part, Chain | Grid)):
+            parts = list(group)
+            found += map(self.display, parts) if displayed else [self.sentence(parts)]
         return found
 
     def sentence(self, parts: list[Any]) -> str:
@@ -109,7 +116,11 @@ class Writer:
         rows = chain_rows(part, self.tex)
         if len(rows) == 1:
             return [" ".join(rows[0]).strip()]
-        return [f"\\begin{{{environment}}}\n" + " \\\\\n".join(f"{left} &{right}" for left, right in rows) + f"\n\\end{{{environment}}}"]
+        return [
+            f"\\begin{{{environment}}}\n"
+            + " \\\\\n".join(f"{left} &{right}" for left, right in rows)
+            + f"\n\\end{{{environment}}}"
+        ]
 
     def display(self, part: Chain | Grid) -> str:
         raise NotImplementedError
@@ -129,8 +140,8 @@ class Writer:
 
 
 class TextWriter(Writer):
-    def __init__(self) -> None:
-        self.plain = Plain(brief=True)
+    def __init__(self, data: Sequence[Any]) -> None:
+        self.plain = Plain(brief=True, data=data)
 
     def inline(self, formula: Any) -> str:
         text = self.plain(formula)
@@ -143,8 +154,13 @@ class TextWriter(Writer):
         if isinstance(part, Grid):
             cells = [[self.plain(cell) for cell in row] for row in part.rows]
             sizes = [max(map(len, column)) for column in zip(*cells)]
-            head, *body = (f"{row[0].ljust(sizes[0])} │ " + "   ".join(map(str.ljust, row[1:], sizes[1:])) for row in cells)
-            return "\n".join("    " + line.rstrip() for line in (head, "─" * (sizes[0] + 1) + "┼" + "─" * (len(head) - sizes[0] - 2), *body))
+            head, *body = (
+                f"{row[0].ljust(sizes[0])} │ " + "   ".join(map(str.ljust, row[1:], sizes[1:])) for row in cells
+            )
+            return "\n".join(
+                "    " + line.rstrip()
+                for line in (head, "─" * (sizes[0] + 1) + "┼" + "─" * (len(head) - sizes[0] - 2), *body)
+            )
         first, *rest = printed_sides(part, self.plain)
         where = "" if part.where is S.true else f"   for {self.plain(part.where)}"
         lines = [" ".join([first, *rest]) + where]
@@ -168,7 +184,9 @@ def _wrapped(line: str, indent: str) -> list[str]:
     if len(line) <= TEXT_WIDTH - 8:
         return [line]
     line = re.sub(r"\([^()]{1,40}\)", lambda short: short[0].replace(" ", _NO_BREAK), line)
-    lines = textwrap.wrap(line, TEXT_WIDTH - 8, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.wrap(
+        line, TEXT_WIDTH - 8, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
     return [line.replace(_NO_BREAK, " ") for line in lines]
 
 
@@ -177,14 +195,23 @@ class LatexWriter(Writer):
         return escape_latex(words)
 
     def display(self, part: Chain | Grid) -> str:
-        return "\n".join(text if text.startswith(r"\begin{align*}") else rf"\[ {text} \]" for text in self.formulas(part, "align*"))
+        return "\n".join(
+            text if text.startswith(r"\begin{align*}") else rf"\[ {text} \]" for text in self.formulas(part, "align*")
+        )
 
     def heading(self, sentence: str) -> str:
         return rf"\textbf{{{sentence}}}"
 
     def numbered(self, steps: list[list[str]], start: int) -> str:
         counter = [rf"\setcounter{{enumi}}{{{start - 1}}}"] if start > 1 else []
-        return "\n".join([r"\begin{enumerate}", *counter, *(r"\item " + self.paragraph(blocks) for blocks in steps), r"\end{enumerate}"])
+        return "\n".join(
+            [
+                r"\begin{enumerate}",
+                *counter,
+                *(r"\item " + self.paragraph(blocks) for blocks in steps),
+                r"\end{enumerate}",
+            ]
+        )
 
 
 class MarkdownWriter(Writer):
@@ -218,4 +245,6 @@ class HtmlWriter(Writer):
         return "<p>" + "\n".join(blocks) + "</p>"
 
     def numbered(self, steps: list[list[str]], start: int) -> str:
-        return "\n".join([f'<ol start="{start}">', *(f"<li>{self.paragraph(blocks)}</li>" for blocks in steps), "</ol>"])
+        return "\n".join(
+            [f'<ol start="{start}">', *(f"<li>{self.paragraph(blocks)}</li>" for blocks in steps), "</ol>"]
+        )

@@ -18,7 +18,7 @@ _OPENERS = {
 }
 # Records that are made just after the work that they sum up.
 _ADOPTS = {
-    "range": ("antiderivative", "kernel", "substitution", "listed", "fallback", "open form"),
+    "range": ("antiderivative", "kernel", "substitution", "listed", "symmetry", "fallback", "open form"),
     "table mean": ("table",),
     "table": ("network",),
     "closure": ("members added",),

@@ -8,7 +8,7 @@ from sympy import S
 
 from symprob.calculus.form import Form
 from symprob.calculus.limits import is_infinite
-from symprob.model.numbers import exact, value_or_label
+from symprob.model.numbers import Label, exact, value_or_label
 from symprob.model.samples import Sample
 from symprob.render.objects import is_law, law_statement
 from symprob.render.shown import (
@@ -65,6 +65,11 @@ def goal_of(question: Question, letters: dict[Any, Any]) -> Any:
     """The quantity that is asked for, in symbols. `letters` are names for the expressions that need one."""
     name, given = question.name, question.given
     first, *rest = question.arguments
+    if name in ("cdf", "pmf") and all(place.is_number or isinstance(place, Label) for place in _items(rest[0])):
+        relation = sympy.Le if name == "cdf" else sympy.Eq
+        return operator(
+            "P", *(relation(*pair, evaluate=False) for pair in zip(_items(first), _items(rest[0]))), given=given
+        )
     if name in _FUNCTIONS:
         return law_at(name, [letters.get(item, item) for item in _items(first)], _items(rest[0]), given)
     if name in ("moment", "central_moment"):
@@ -83,14 +88,37 @@ def asking(question: Question, goal: Any, letters: dict[Any, Any]) -> list[Any]:
         return ["Are ", _read(first), " and ", _read(question.arguments[1]), " independent", *given, "?"]
     if name == "mle":
         data = listing(_items(question.arguments[1]))
-        return ["Estimate ", *in_words(_items(question.arguments[2])), " by maximum likelihood from the values ", data, " of ", _read(first), "."]
-    subjects = in_words(related(letters[item], "=", item) if item in letters else item for item in _items(first)) if name in _FUNCTIONS or goal is None else []
-    if name in _FUNCTIONS:
+        return [
+            "Estimate ",
+            *in_words(_items(question.arguments[2])),
+            " by maximum likelihood from the values ",
+            data,
+            " of ",
+            _read(first),
+            ".",
+        ]
+    subjects = (
+        in_words(related(letters[item], "=", item) if item in letters else item for item in _items(first))
+        if name in _FUNCTIONS or goal is None
+        else []
+    )
+    if name in ("mgf", "cf", "pgf"):
+        subject, t = exact(first), exact(question.arguments[1])
+        inside = (
+            raised(t, subject) if name == "pgf" else call(sympy.exp, subject * t * (sympy.I if name == "cf" else 1))
+        )
+        return [f"Find the {_FUNCTIONS[name]} ", related(goal, "=", operator("E", inside, given=question.given)), "."]
+    if name in _FUNCTIONS and goal.kind == "law_at":
         return [f"Find the {'joint ' * (len(subjects) > 2)}{_FUNCTIONS[name]} ", goal, " of ", *subjects, "."]
     if goal is None:
         return [f"Find the {'posterior ' * (name == 'posterior')}law of ", *subjects, *given, "."]
     base = question.options.get("base")
-    return [f"Find {_NOUNS.get(name, '')}", goal, *([] if base is None else [" in bits"] if base == 2 else [" with logarithms to base ", exact(base)]), "."]
+    return [
+        f"Find {_NOUNS.get(name, '')}",
+        goal,
+        *([] if base is None else [" in bits"] if base == 2 else [" with logarithms to base ", exact(base)]),
+        ".",
+    ]
 
 
 def combine(n: Narrator) -> None:
@@ -110,7 +138,9 @@ def combine(n: Narrator) -> None:
         n.say("Divide the covariance by the two standard deviations:", equal(n.goal, formula, numbers, answer))
     elif name in ("skewness", "kurtosis") and spreads[0] is not None and ("mean", nodes[0]) in found:
         order = nodes[1].data.integer
-        formula = over(central_mean(n, nodes[0], found["mean", nodes[0]], order), raised(spread_of(n, nodes[0]), S(order) / 2))
+        formula = over(
+            central_mean(n, nodes[0], found["mean", nodes[0]], order), raised(spread_of(n, nodes[0]), S(order) / 2)
+        )
         n.say("Standardise:", equal(n.goal, formula, answer))
     elif name in ("entropy", "mutual_information"):
         _combine_entropies(n, answer)
@@ -131,7 +161,9 @@ def _combine_entropies(n: Narrator, answer: Any) -> None:
     n.say("By the chain rule for entropy,", equal(n.goal, *sides, answer))
 
 
-def concluded(steps: Sequence[Step], question: Question, goal: Any, result: Any, normal: bool, letters: dict[Any, Any]) -> list[Step]:
+def concluded(
+    steps: Sequence[Step], question: Question, goal: Any, result: Any, normal: bool, letters: dict[Any, Any]
+) -> list[Step]:
     """The steps, ending in the query's own result."""
     if isinstance(result, bool):
         return [*steps, Step((f"Hence they are {'' if result else 'not '}independent.",))]
@@ -140,12 +172,26 @@ def concluded(steps: Sequence[Step], question: Question, goal: Any, result: Any,
     if is_law(result):
         if result.record is None:
             return [*steps, Step(("This determines the law, which is not of a standard family.",))]
-        return [*steps, Step(("Hence", equal(law_statement(result, letters.get(result.expression), question.given))))]
+        return [*steps, Step(("Hence", equal(law_statement(result, letters.get(result.expression)))))]
     if question.name == "clt":
-        return [*steps, Step(("By the central limit theorem, the law is about ", Shown("family", ("N", tuple(result.law.arguments.values()))), "."))]
+        return [
+            *steps,
+            Step(
+                (
+                    "By the central limit theorem, the law is about ",
+                    Shown("family", ("N", tuple(result.law.arguments.values()))),
+                    ".",
+                )
+            ),
+        ]
     earlier, last = list(steps), Step(("Hence", equal(goal)))
     if steps and steps[-1].case is S.true and isinstance(chain := steps[-1].parts[-1], Chain):
-        if chain.sides[0] == goal and chain.where is S.true and len(steps[-1].chains) == 1 and not isinstance(result, sympy.Piecewise):
+        if (
+            chain.sides[0] == goal
+            and chain.where is S.true
+            and len(steps[-1].chains) == 1
+            and not isinstance(result, sympy.Piecewise)
+        ):
             last = earlier.pop()
             chain = Chain(chain.sides[:-1], chain.signs[:-1]) if len(chain.sides) > 1 else chain
             last = Step((*last.parts[:-1], chain))

@@ -33,9 +33,18 @@ def differentiate(n: Narrator, block: Block) -> None:
     for measure in (part for part in block.descendants() if part.rule == "measure"):
         with n.at(measure.end):
             introduce(n, [(law["source"], law["factor"]) for law in measure.parts("law")])
-    span = ["The values of ", letter, " fill the range ", n.conjunction(rising[0].guards), ". "] if len(rising) == 1 and rising[0].guards else []
+    span = (
+        ["The values of ", letter, " fill the range ", n.conjunction(rising[0].guards), ". "]
+        if len(rising) == 1 and rising[0].guards
+        else []
+    )
     chances = [n.mean_of(child["weight"], given_for(n, block["node"])) for child in block.parts("conditional")[:1]]
-    n.say(*span, "Use the CDF method: find ", related(cdf, "=", chances[0]) if chances else cdf, ", and then differentiate.")
+    n.say(
+        *span,
+        "Use the CDF method: find ",
+        related(cdf, "=", chances[0]) if chances else cdf,
+        ", and then differentiate.",
+    )
     n.tell(block.children, cdf)
     chains = [
         equal(pdf, slope(n.form(value), x), n.form(derivative(value, block["x"]), guards), where=n.where(guards))
@@ -59,7 +68,15 @@ def recognition(n: Narrator, block: Block) -> None:
         n.say("On its support, ", label, " has the shape of the law ", member, ".")
         return
     kernel = n.form(formula).as_independent(x, as_Add=False)[1]
-    n.say("Leave out the factors that do not involve ", x, ". On the support,", Chain((label, kernel), ("∝",)), "This is the kernel of ", member, ".")
+    n.say(
+        "Leave out the factors that do not involve ",
+        x,
+        ". On the support,",
+        Chain((label, kernel), ("∝",)),
+        "This is the kernel of ",
+        member,
+        ".",
+    )
 
 
 def quantile(n: Narrator, block: Block) -> None:
@@ -68,7 +85,9 @@ def quantile(n: Narrator, block: Block) -> None:
         rows = [(as_form(key[0]), p) for key, p in chances(table)]
         place = [x for x, _ in rows].index(value)
         if all(x.rational is not None for x, _ in rows):
-            levels = [(rows[i][0], form_total(p for _, p in rows[: i + 1])) for i in range(max(place - 1, 0), place + 1)]
+            levels = [
+                (rows[i][0], form_total(p for _, p in rows[: i + 1])) for i in range(max(place - 1, 0), place + 1)
+            ]
             chains = [equal(_law(n, "cdf", block, n.form(x)), n.form(p)) for x, p in levels]
             n.say("Add up the probabilities until they reach ", level, ":", *chains)
         return
@@ -76,11 +95,25 @@ def quantile(n: Narrator, block: Block) -> None:
     cdf = _law(n, "cdf", block, n.form(x))
     formula = _only_formula(shape, x) or shape.between[sum(surely(value - point, POS) for point in shape.points)]
     if x.is_integer and formula.mask == x.bit and not value.mask and sum(map(bool, shape.between)) == 1:
-        levels = [(place, n.form(substitute(formula, x, place))) for place in (value - 1, value) if all(surely(place - p, POS) for p in shape.points)]
+        levels = [
+            (place, n.form(substitute(formula, x, place)))
+            for place in (value - 1, value)
+            if all(surely(place - p, POS) for p in shape.points)
+        ]
         chains = [with_decimal(equal(_law(n, "cdf", block, n.form(place)), height), height) for place, height in levels]
         n.say("Take the least ", n.form(x), " at which ", related(cdf, ">=", level), ":" if chains else ".", *chains)
     elif not x.is_integer and formula.has(x) and is_zero(substitute(formula, x, value) - block["level"]):
-        n.say("Set ", cdf, " equal to ", level, ", and solve ", related(n.form(formula), "=", level), " for ", n.form(x), ".")
+        n.say(
+            "Set ",
+            cdf,
+            " equal to ",
+            level,
+            ", and solve ",
+            related(n.form(formula), "=", level),
+            " for ",
+            n.form(x),
+            ".",
+        )
     else:
         n.say("Take the least ", n.form(x), " at which ", related(cdf, ">=", level), ".")
 
@@ -93,25 +126,51 @@ def mode(n: Narrator, block: Block) -> None:
     elif x.is_integer:
         ratio = over(*(_law(n, "pmf", block, symbol + shift) for shift in (1, 0)))
         value = n.form(simplified(substitute(formula, x, x + 1) / formula))
-        n.say("Inside the support the probabilities rise for as long as ", related(ratio, "=", value), " is above 1, and fall once it is below 1.")
+        n.say(
+            "Inside the support the probabilities rise for as long as ",
+            related(ratio, "=", value),
+            " is above 1, and fall once it is below 1.",
+        )
     else:
         rate = related(slope(_law(n, "pdf", block, symbol), symbol), "=", n.form(derivative(formula, x)))
-        n.say("Inside the support, ", rate, ". Its sign shows where the density rises and falls; compare the turning points and the ends.")
+        n.say(
+            "Inside the support, ",
+            rate,
+            ". Its sign shows where the density rises and falls; compare the turning points and the ends.",
+        )
 
 
 def likelihood_function(n: Narrator, block: Block) -> None:
     symbols, terms = block["symbols"], block["terms"]
     label = law_at("L", (), [n.form(x) for x in symbols])
-    n.say("The observations are independent, so the likelihood is the product of the law at each of them:", n.equation([label], terms))
+    n.say(
+        "The observations are independent, so the likelihood is the product of the law at each of them:",
+        n.equation([label], terms),
+    )
     estimates = n.answer if isinstance(n.answer, tuple) else ()
     if len(terms) > 1:
         n.say("Compare the greatest values of the likelihood on its pieces.")
         return
     scores = [simplified(derivative(terms[0].body, x) / terms[0].body) for x in symbols]
-    chains = [equal(slope(call(sympy.log, label), n.form(x), len(symbols) > 1), n.form(score), where=n.where(minimal(terms[0].guards) or ())) for x, score in zip(symbols, scores)]
+    chains = [
+        equal(
+            slope(call(sympy.log, label), n.form(x), len(symbols) > 1),
+            n.form(score),
+            where=n.where(minimal(terms[0].guards) or ()),
+        )
+        for x, score in zip(symbols, scores)
+    ]
     for x, value in zip(symbols, estimates):
         scores = [substitute(score, x, value) for score in scores]
     if all(map(is_zero, scores)):
-        n.say("Differentiate the log-likelihood:", *chains, "The maximum is where " + ("these vanish." if symbols[1:] else "this vanishes."))
+        n.say(
+            "Differentiate the log-likelihood:",
+            *chains,
+            "The maximum is where " + ("these vanish." if symbols[1:] else "this vanishes."),
+        )
     else:
-        n.say("Differentiate the log-likelihood:", *chains, "By its sign, the maximum is at the edge of the values that the data allow.")
+        n.say(
+            "Differentiate the log-likelihood:",
+            *chains,
+            "By its sign, the maximum is at the edge of the values that the data allow.",
+        )

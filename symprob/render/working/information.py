@@ -78,15 +78,25 @@ def divergence(n: Narrator, block: Block) -> None:
     theirs = dict(chances(block["tables"][1]))
     pairs = [(ours, theirs.get(key, ZERO)) for key, ours in chances(block["tables"][0])]
     if not all(other for _, other in pairs):
-        n.say("The first law gives positive probability to a value that the second never takes, so the sum is infinite.")
+        n.say(
+            "The first law gives positive probability to a value that the second never takes, so the sum is infinite."
+        )
         return
     values = [a * ((log(a) if relative else ZERO) - log(b)) / unit(n) for a, b in pairs]
 
     def term(i: int) -> Any:
         a, b = map(n.form, pairs[i])
-        return times([a, _logarithm(n, Shown("divided", (a, b)))]) if relative else negated(times([a, _logarithm(n, b)]))
+        return (
+            times([a, _logarithm(n, Shown("divided", (a, b)))]) if relative else negated(times([a, _logarithm(n, b)]))
+        )
 
-    n.say(*opening, "add ", formula, " over the values:", equal(n.goal, abridged(n, values, term), n.form(form_total(values))))
+    n.say(
+        *opening,
+        "add ",
+        formula,
+        " over the values:",
+        equal(n.goal, abridged(n, values, term), n.form(form_total(values))),
+    )
 
 
 def _named(n: Narrator, nodes: Sequence[Node]) -> list[Any]:
@@ -94,8 +104,16 @@ def _named(n: Narrator, nodes: Sequence[Node]) -> list[Any]:
 
 
 def no_shared_source(n: Narrator, block: Block) -> None:
-    held = ", once what is given is held fixed" if len(n.solved.nodes) > len(block["first"]) + len(block["second"]) else ""
-    n.say("No variable affects both ", *_named(n, block["first"]), " and ", *_named(n, block["second"]), f"{held}, and functions of independent variables are independent.")
+    held = (
+        ", once what is given is held fixed" if len(n.solved.nodes) > len(block["first"]) + len(block["second"]) else ""
+    )
+    n.say(
+        "No variable affects both ",
+        *_named(n, block["first"]),
+        " and ",
+        *_named(n, block["second"]),
+        f"{held}, and functions of independent variables are independent.",
+    )
 
 
 def independence_table(n: Narrator, block: Block) -> None:
@@ -107,7 +125,12 @@ def independence_table(n: Narrator, block: Block) -> None:
 
     def events(key: tuple[Any, ...], span: slice) -> list[Any]:
         pairs = zip(nodes[span], key[span])
-        return [n.names.event(item) if item.op in EVENT_OPERATIONS and value else sympy.Eq(n.names.expression(item), n.names.outcome(n.form(value)), evaluate=False) for item, value in pairs]
+        return [
+            n.names.event(item)
+            if item.op in EVENT_OPERATIONS and value
+            else sympy.Eq(n.names.expression(item), n.names.outcome(n.form(value)), evaluate=False)
+            for item, value in pairs
+        ]
 
     left, right, held = slice(0, a), slice(a, b), slice(b, None)
     for key, p in rows[::-1][:200]:
@@ -117,7 +140,8 @@ def independence_table(n: Narrator, block: Block) -> None:
             given = [*events(key, held), *given_for(n, *nodes)]
             product = times(operator("P", *events(key, span), given=given) for span in (left, right))
             n.say(
-                "Compare each joint probability with the product of its marginals. " + ("They agree everywhere; for example," if n.answer else "They differ here:"),
+                "Compare each joint probability with the product of its marginals. "
+                + ("They agree everywhere; for example," if n.answer else "They differ here:"),
                 equal(operator("P", *events(key, slice(0, b)), given=given), n.form(both)),
                 equal(product, times(map(n.form, apart)), n.form(apart[0] * apart[1])),
             )
@@ -127,7 +151,10 @@ def independence_table(n: Narrator, block: Block) -> None:
 
 def factorisation(n: Narrator, block: Block) -> None:
     kind = "distribution function" if block.get("cumulative") else "law"
-    n.say(f"The joint {kind} is " + ("the product of the marginal ones everywhere." if n.answer else "not the product of the marginal ones."))
+    n.say(
+        f"The joint {kind} is "
+        + ("the product of the marginal ones everywhere." if n.answer else "not the product of the marginal ones.")
+    )
 
 
 def correlated(n: Narrator, value: Form) -> None:

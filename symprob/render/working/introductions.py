@@ -13,15 +13,26 @@ from symprob.calculus.facts import Facts
 from symprob.calculus.form import as_form, new_symbol
 from symprob.calculus.workspace import calculate, ws
 from symprob.calculus.writing import write
-from symprob.families.family import Family
 from symprob.engine.lowering import Factor
 from symprob.engine.models import Model
 from symprob.engine.nodes import Node, subnodes, variables_of
 from symprob.engine.sources import NamedLaw, RowsLaw, Source, StatisticLaw
+from symprob.families.family import Family
 from symprob.model.laws import Component, Defined, Density, Gaussian, Named, Select, Table, Urn
 from symprob.model.samples import Sample, Statistic
 from symprob.model.variable import RandomVariable
-from symprob.render.shown import Shown, declaration, family_member, law_at, listing, related, substituted, total, words
+from symprob.render.shown import (
+    DOTS,
+    Shown,
+    declaration,
+    family_member,
+    law_at,
+    listing,
+    related,
+    substituted,
+    total,
+    words,
+)
 from symprob.render.steps import Grid, in_words
 from symprob.render.working.names import EVENT_OPERATIONS, Names
 from symprob.render.working.narrator import CANNOT_SHOW, Narrator
@@ -34,7 +45,7 @@ def _members(sample: Sample) -> Shown:
     last = Shown("member", (sample.base, sample.size))
     if sample.size.is_Integer and sample.size < 4:
         return listing(Shown("member", (sample.base, i + 1)) for i in range(int(sample.size)))
-    return listing([Shown("member", (sample.base, 1)), Shown("elided", (None, "...")), last])
+    return listing([Shown("member", (sample.base, 1)), DOTS, last])
 
 
 def _declared(variable: RandomVariable, model: Model) -> list[Any]:
@@ -69,17 +80,28 @@ def model_in_words(model: Model) -> list[Any]:
     clauses, seen = [], set()
     for variable in sorted(model.nodes, key=lambda variable: variable.identity[0]):
         is_member = not variable.named_by_user and variable.name.rpartition("_")[0] in copied
-        if variable.origin is None and not is_member and variable.name not in seen and (clause := _declared(variable, model)):
+        if (
+            variable.origin is None
+            and not is_member
+            and variable.name not in seen
+            and (clause := _declared(variable, model))
+        ):
             seen.add(variable.name)
             clauses.append(clause)
     roots = sum(isinstance(v.law, Named) and not v.law.parents and v.name in seen for v in model.nodes)
     are_independent = roots == len(clauses) > 1 and not samples
     if len(clauses) > MAX_DECLARED:
-        clauses = [*clauses[:2], [f"and so on for {len(clauses) - 3} more"], clauses[-1]]
+        clauses = [*clauses[:2], ["..."], clauses[-1]]
+    variances = [v for v in model.nodes if isinstance(v.law, Statistic) and v.law.kind == "var"]
     for sample in samples.values():
         given = [" given ", *in_words(sample.shared)] if sample.shared else []
         clauses.append([_members(sample), " are independent copies of ", sample.base, *given])
-    return ["Suppose that ", *joined_clauses(clauses), " are independent. " if are_independent else ". "] if clauses else []
+    clauses += [[v, " is their sample variance, with divisor ", v.law.sample.size - v.law.argument] for v in variances]
+    return (
+        ["Suppose that ", *joined_clauses(clauses), " are independent. " if are_independent else ". "]
+        if clauses
+        else []
+    )
 
 
 def definition(names: Names, variable: RandomVariable) -> list[Any]:
@@ -103,7 +125,12 @@ def definition(names: Names, variable: RandomVariable) -> list[Any]:
         return [related(variable, "=", total(True, member, i, 1, size))]
     if law.kind == "order":
         return [variable, " is the value of rank ", names.expression(law.argument), " from the least"]
-    return [variable, {"squares": " is the sum of squared deviations from the sample mean"}.get(law.kind, " is the number of different values")]
+    return [
+        variable,
+        {"squares": " is the sum of squared deviations from the sample mean"}.get(
+            law.kind, " is the number of different values"
+        ),
+    ]
 
 
 def _unmet(n: Narrator, nodes: Iterable[Node]) -> Iterator[list[Any]]:
@@ -122,8 +149,19 @@ def define(n: Narrator, nodes: Iterable[Node]) -> list[Any]:
     return [opening, *joined_clauses(clauses), ". "] if clauses else []
 
 
+def let(n: Narrator, item: Node) -> list[Any]:
+    """A sentence that gives the node a letter, unless it has had one."""
+    letter = n.names.letter(item)
+    is_new = letter in n.names.definitions and n.first_time("letter", letter)
+    return [*define(n, [item]), "Let ", related(letter, "=", n.names.expression(item)), ". "] if is_new else []
+
+
 def joined_clauses(clauses: Sequence[list[Any]]) -> list[Any]:
-    return [part for i, clause in enumerate(clauses) for part in ("" if not i else ", " if clauses[i + 1 :] else " and ", *clause)]
+    return [
+        part
+        for i, clause in enumerate(clauses)
+        for part in ("" if not i else ", " if clauses[i + 1 :] else " and ", *clause)
+    ]
 
 
 def named_law(n: Narrator, law: NamedLaw) -> Shown:
@@ -147,7 +185,9 @@ def _usual_formula(family: Family) -> tuple[list[sympy.Symbol], sympy.Expr] | No
 
     def in_symbols() -> sympy.Expr:
         ws.facts = Facts()
-        k, *parameters = (new_symbol(s, whole) for s, whole in zip(symbols, [True, *(d.whole for d in family.parameters.values())]))
+        k, *parameters = (
+            new_symbol(s, whole) for s, whole in zip(symbols, [True, *(d.whole for d in family.parameters.values())])
+        )
         gaps = [gap for p, domain in zip(parameters, family.parameters.values()) for gap, _ in domain.gaps(p)]
         with supposing(*((gap, POS) for gap in gaps), *family.conditions(k, *parameters)):
             return write(family.density(k, *parameters))
@@ -160,7 +200,9 @@ def _usual_formula(family: Family) -> tuple[list[sympy.Symbol], sympy.Expr] | No
 def _learn_spelling(n: Narrator, source: Source, factor: Factor) -> None:
     law = source.law
     if isinstance(law, NamedLaw) and source.is_integer and len(factor) == 1 and factor[0].body.has(source.symbol):
-        if (usual := _usual_formula(law.family)) is not None and not any(p.op == "select" for p in subnodes(law.inputs)):
+        if (usual := _usual_formula(law.family)) is not None and not any(
+            p.op == "select" for p in subnodes(law.inputs)
+        ):
             values = [n.names.value(source), *(n.names.expression(p, True) for p in law.inputs)]
             n.spellings.append((source, factor[0].body, usual[1].xreplace(dict(zip(usual[0], values)))))
 
@@ -183,7 +225,9 @@ def introduce(n: Narrator, laws: Sequence[tuple[Source, Factor]]) -> None:
     kinds = {source.is_integer for source, _ in new}
     joint = len(getattr(new[0][0].law, "members", ())) > 1
     if len(new) > 1:
-        opening = ["The laws are" if len(kinds) > 1 else "The mass functions are" if True in kinds else "The densities are"]
+        opening = [
+            "The laws are" if len(kinds) > 1 else "The mass functions are" if True in kinds else "The densities are"
+        ]
     else:
         noun = "mass function" if True in kinds else "density"
         opening = [f"The joint {noun} is"] if joint else [f"The {noun} of ", n.names.variable(new[0][0]), " is"]
@@ -228,17 +272,31 @@ def show_tables(n: Narrator, sources: Sequence[Source], fresh: bool = False) -> 
     for parts in dict.fromkeys(joint_table_of(n, source) for source in sources[:5]):
         if len(parts) == 2 and n.first_time("joint", parts) and (grid := _joint_grid(*parts)) is not None:
             n.say("The joint probabilities are", grid)
-    sources = [s for s in sources if isinstance(s.law.rows, dict) and len(joint_table_of(n, s)) != 2 and (fresh or n.first_time("law", s.law))]
+    sources = [
+        s
+        for s in sources
+        if isinstance(s.law.rows, dict) and len(joint_table_of(n, s)) != 2 and (fresh or n.first_time("law", s.law))
+    ]
     if 0 < len(sources) <= 5 and all(max(len(s.law.values), len(s.law.rows)) <= MAX_TABLE for s in sources):
-        n.say(*define(n, [s.node for s in sources]), "The given probabilities are", *(_rows(n, source) for source in sources))
+        n.say(
+            *define(n, [s.node for s in sources]),
+            "The given probabilities are",
+            *(_rows(n, source) for source in sources),
+        )
 
 
 def _rows(n: Narrator, source: Source) -> Grid:
     law = source.law
     events = [n.is_at(source, outcome(n, value)) for value in law.values]
-    rows = [(words("given"), *events) if law.given and len(events) < 5 else (events[0].lhs, *(event.rhs for event in events))]
+    rows = [
+        (words("given"), *events)
+        if law.given and len(events) < 5
+        else (events[0].lhs, *(event.rhs for event in events))
+    ]
     for key, row in law.rows.items():
-        given = [sympy.Eq(n.names.expression(item), outcome(n, value), evaluate=False) for item, value in zip(law.given, key)]
+        given = [
+            sympy.Eq(n.names.expression(item), outcome(n, value), evaluate=False) for item, value in zip(law.given, key)
+        ]
         weights = (n.form(as_form(row.get(value, 0)) / law.scale) for value in law.values)
         rows.append((listing(given) if given else words("probability"), *weights))
     return Grid(tuple(rows))

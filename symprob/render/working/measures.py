@@ -5,24 +5,23 @@ from typing import Any
 
 import sympy
 
-
 from symprob.calculus.cases import assumed, in_order
-from symprob.calculus.workspace import setting, ws
 from symprob.calculus.decisions import NEG, POS, sign
 from symprob.calculus.form import Form, symbols_in
-from symprob.render.arranging import is_negated
 from symprob.calculus.identities import simplified
 from symprob.calculus.regions import Term
 from symprob.calculus.transform import derivative, substitute
+from symprob.calculus.workspace import setting, ws
 from symprob.engine.lowering import Target, common_guards
 from symprob.engine.measure import Request
 from symprob.engine.nodes import TRUE, Node, conjuncts, linear_parts, subnodes
 from symprob.engine.sources import RowsLaw, Source, ancestry
+from symprob.render.arranging import is_negated
 from symprob.render.shown import Shown, law_at, operator, over, related, substituted, times, total, words
 from symprob.render.steps import Chain, equal
 from symprob.render.working.blocks import Block
-from symprob.render.working.integrals import Setting, accounts_for, eliminating, parts_of
-from symprob.render.working.introductions import define, introduce, joined_clauses, law_of, named_law
+from symprob.render.working.integrals import Frame, accounts_for, eliminating, parts_of
+from symprob.render.working.introductions import define, introduce, joined_clauses, law_of, let, named_law
 from symprob.render.working.names import EVENT_OPERATIONS, equation
 from symprob.render.working.narrator import Narrator, orders
 
@@ -42,13 +41,17 @@ def _is_plain(request: Request) -> bool:
 
 
 def _roots(n: Narrator, block: Block) -> tuple[dict[Any, Any], list[Any], list[Block]] | None:
-    """The values that equations fix, their Jacobians, and the eliminations that remain; None if a root is not unique."""
+    """The values that equations fix, their Jacobians, and the other eliminations; None if a root is not unique."""
     roots: dict[Any, Any] = {}
     jacobians: dict[Any, list[sympy.Expr]] = {}
     remaining = []
     for child in block.parts("point mass", "eliminating"):
         fixing = [child] if child.rule == "point mass" else child.children
-        if not fixing or any(part.rule not in ("point mass", "equation") for part in fixing) or len({part["root"] for part in fixing}) > 1:
+        if (
+            not fixing
+            or any(part.rule not in ("point mass", "equation") for part in fixing)
+            or len({part["root"] for part in fixing}) > 1
+        ):
             remaining.append(child)
             continue
         with n.at(child.end):
@@ -65,7 +68,11 @@ def _roots(n: Narrator, block: Block) -> tuple[dict[Any, Any], list[Any], list[B
 
 def _common(sizes: list[sympy.Expr]) -> sympy.Expr:
     """One formula for a Jacobian whose sign was settled in each region apart."""
-    return sizes[0] if len(set(sizes)) == 1 else sympy.Abs(min(sizes, key=is_negated), evaluate=isinstance(sizes[0], sympy.Abs))
+    return (
+        sizes[0]
+        if len(set(sizes)) == 1
+        else sympy.Abs(min(sizes, key=is_negated), evaluate=isinstance(sizes[0], sympy.Abs))
+    )
 
 
 def _jacobian(n: Narrator, mass: Block) -> sympy.Expr:
@@ -73,13 +80,25 @@ def _jacobian(n: Narrator, mass: Block) -> sympy.Expr:
     size = 1 / (simplified(substitute(rate, mass["x"], mass["root"])) if rate.has(mass["x"]) else rate)
     with setting(facts=assumed(ws.facts, in_order(common_guards(mass["result"])), check=False) or ws.facts):
         signs = sign(size)
-    return n.form(size) if not signs & NEG else n.form(-size) if not signs & POS else sympy.Abs(n.form(size), evaluate=False)
+    return (
+        n.form(size)
+        if not signs & NEG
+        else n.form(-size)
+        if not signs & POS
+        else sympy.Abs(n.form(size), evaluate=False)
+    )
 
 
 def _moved(item: Any, roots: dict[Any, Any]) -> Any:
     if isinstance(item, Shown):
         return Shown(item.kind, _moved(item.args, roots))
-    return tuple(_moved(part, roots) for part in item) if isinstance(item, tuple) else substituted(item, roots) if isinstance(item, sympy.Basic) else item
+    return (
+        tuple(_moved(part, roots) for part in item)
+        if isinstance(item, tuple)
+        else substituted(item, roots)
+        if isinstance(item, sympy.Basic)
+        else item
+    )
 
 
 def _outline(n: Narrator, block: Block) -> Any:
@@ -92,7 +111,11 @@ def _outline(n: Narrator, block: Block) -> Any:
     roots, jacobians, remaining = found
     sources = [member for source in laws for member in getattr(source.law, "members", [source])]
     symbols = [n.names.meaning(child.end.meanings[child["x"].index]) for child in remaining]
-    if len(roots) + len(symbols) != len(sources) or len(set(symbols)) < len(symbols) or not all(x.is_Symbol for x in (*symbols, *roots)):
+    if (
+        len(roots) + len(symbols) != len(sources)
+        or len(set(symbols)) < len(symbols)
+        or not all(x.is_Symbol for x in (*symbols, *roots))
+    ):
         return None
     if any(isinstance(source.law, RowsLaw) and len(source.law.values) == 1 for source in laws):
         return None
@@ -101,8 +124,16 @@ def _outline(n: Narrator, block: Block) -> Any:
         return None
     others = [c for c in request.conditions if not equation(c)]
     events = [item for item in (*conjuncts(request.weight), *others) if item.op in EVENT_OPERATIONS]
-    data = [law_at("L", (), [n.names.value(s) for s in sorted(c.variables, key=lambda s: s.serial)]) for c in others if c not in events]
-    weight = [] if request.weight.op in EVENT_OPERATIONS or request.weight is TRUE else [n.names.expression(request.weight, True)]
+    data = [
+        law_at("L", (), [n.names.value(s) for s in sorted(c.variables, key=lambda s: s.serial)])
+        for c in others
+        if c not in events
+    ]
+    weight = (
+        []
+        if request.weight.op in EVENT_OPERATIONS or request.weight is TRUE
+        else [n.names.expression(request.weight, True)]
+    )
     inside = [Shown("indicator", tuple(n.names.event(event, True) for event in events))] if events else []
     body = times([*_moved((*weight, *inside, *(law_of(n, source) for source in laws), *data), roots), *jacobians])
     for child, x in zip(remaining, symbols):
@@ -122,8 +153,16 @@ def _change_of_variable(n: Narrator, block: Block, is_outlined: bool) -> None:
                 sides = (-varying, fixed) if all(map(is_negated, sympy.Add.make_args(varying))) else (varying, -fixed)
                 shown.setdefault((*sides, x), {}).setdefault(root, []).append(_jacobian(n, mass))
     parts: list[Any] = []
+    solved = {mass["x"].index: mass for mass in block.parts("point mass") if mass["result"]}
+    if any(item.op == "order" for item in subnodes(block["request"].roots)) and len(solved) > 1:
+        n.say(
+            "Split by which variable attains the value: it is held there, the others are integrated over the "
+            "range left to them, and the parts are added."
+        )
     for (left, right, x), roots in list(shown.items())[:4]:
-        solutions = [[related(x, "=", root), " with Jacobian ", _common(sizes)] for root, sizes in list(roots.items())[:4]]
+        solutions = [
+            [related(x, "=", root), " with Jacobian ", _common(sizes)] for root, sizes in list(roots.items())[:4]
+        ]
         parts += ["Solving ", related(left, "=", right), " gives ", *joined_clauses(solutions), ". "]
     if parts:
         n.say("Change variables. ", *parts)
@@ -134,12 +173,22 @@ def _theorem(n: Narrator, block: Block) -> str:
     if not request.targets:
         if request.conditions and request.weight is TRUE and any(source.parents for source in sources):
             return "By the law of total probability,"
-        return "By definition," if request.weight.op not in EVENT_OPERATIONS else "Add up the probability over the event:"
+        return (
+            "By definition," if request.weight.op not in EVENT_OPERATIONS else "Add up the probability over the event:"
+        )
     item = request.targets[0].node
-    if len(request.targets) == 1 and len(parts := linear_parts(item)[1]) == 2 == len(sources) and all(p.op == "var" and not p.data.parents for p in parts):
+    if (
+        len(request.targets) == 1
+        and len(parts := linear_parts(item)[1]) == 2 == len(sources)
+        and all(p.op == "var" and not p.data.parents for p in parts)
+    ):
         return "By independence, the law is a convolution:"
     if all(target.node.op == "var" for target in request.targets):
-        return "The marginal law comes from the joint one:" if len(ancestry(request.roots)) > len(request.targets) else "The joint law is the product:"
+        return (
+            "The marginal law comes from the joint one:"
+            if len(ancestry(request.roots)) > len(request.targets)
+            else "The joint law is the product:"
+        )
     return "In terms of the given laws,"
 
 
@@ -153,7 +202,13 @@ def measure(n: Narrator, block: Block, opening: str | None = None) -> None:
         lead += [n.mean_of(request.weight)] if is_restated else []
     found = _roots(n, block)
     remaining = block.parts("eliminating") if found is None else found[2]
-    if len(laws) == 1 and not remaining and not request.conditions and all(t.node.op == "var" for t in request.targets) and request.targets:
+    if (
+        len(laws) == 1
+        and not remaining
+        and not request.conditions
+        and all(t.node.op == "var" for t in request.targets)
+        and request.targets
+    ):
         return
     is_event = request.weight.op in EVENT_OPERATIONS or request.weight is TRUE
     sources = ancestry(request.roots, request.frozen)
@@ -166,7 +221,9 @@ def measure(n: Narrator, block: Block, opening: str | None = None) -> None:
             n.say(*letters, opening or _theorem(n, block), n.equation([*lead, outline], terms))
         return
     last = remaining[-1]
-    is_whole = bool(lead or outline is not None) and set(last["result"]) == set(terms) and accounts_for(parts_of(last), terms)
+    is_whole = (
+        bool(lead or outline is not None) and set(last["result"]) == set(terms) and accounts_for(parts_of(last), terms)
+    )
     if outline is not None and not (is_whole and len(remaining) == 1 == len(sources)):
         n.say(*letters, opening or _theorem(n, block), equal(*lead, outline))
         lead, letters, opening = lead[:1], [], None
@@ -181,7 +238,7 @@ def measure(n: Narrator, block: Block, opening: str | None = None) -> None:
         variable = n.names.variable(sources[0]) if is_interval and not n.observed and not request.frozen else None
         integrand = outline.args[1] if outline is not None and len(remaining) == 1 else None
         lead = lead or ([outline] if len(remaining) == 1 else [])
-        eliminating(n, last, Setting(lead, variable, integrand, [*letters, *([f"{opening} "] if opening else [])]))
+        eliminating(n, last, Frame(lead, variable, integrand, [*letters, *([f"{opening} "] if opening else [])]))
     elif lead and lead[0] != n.goal:
         n.say("Together these give", n.equation(lead[:1], terms))
 
@@ -226,7 +283,7 @@ def conditional(n: Narrator, block: Block) -> None:
     asked = [weight, *(target.node for target in targets)]
     label = n.label or label_of(n, weight, targets, n.given(asked, conditions, frozen))
     if len(requests) < 2 or not block.parts("evidence"):
-        n.tell((child for child in block.children if child not in requests[-1:]))
+        n.tell(child for child in block.children if child not in requests[-1:])
         if targets or not any(weight in child["means"] for child in block.parts("gaussian")):
             n.tell(requests[-1:], label)
         n.observed = []
@@ -241,18 +298,41 @@ def conditional(n: Narrator, block: Block) -> None:
     is_density = orders(term.body for term in evidence["terms"]) != {0}
     below = _evidence_label(n, conditions, is_density, given)
     events = [n.names.event(condition) for condition in conditions]
-    letters = [part for item, _ in filter(None, map(equation, conditions)) if is_density and item.op != "var" for part in _let(n, item)]
+    letters = [
+        part
+        for item, _ in filter(None, map(equation, conditions))
+        if is_density and item.op != "var"
+        for part in let(n, item)
+    ]
     above: Any = None
     if not targets and not is_density:
         inside = times([n.names.expression(weight), Shown("indicator", tuple(events))])
-        above = operator("P", n.names.event(weight), *events, given=given) if weight.op in EVENT_OPERATIONS else operator("E", inside, given=given)
+        above = (
+            operator("P", n.names.event(weight), *events, given=given)
+            if weight.op in EVENT_OPERATIONS
+            else operator("E", inside, given=given)
+        )
         n.say("By the definition of conditioning on an event,", equal(label, over(above, below)))
         opening = None
     elif targets and _is_inference(asked, conditions):
-        n.say(*letters, "By Bayes' rule, the posterior ", label, " is the prior times the likelihood, divided by the evidence ", below, ".")
+        n.say(
+            *letters,
+            "By Bayes' rule, the posterior ",
+            label,
+            " is the prior times the likelihood, divided by the evidence ",
+            below,
+            ".",
+        )
         opening = "Prior times likelihood:"
     else:
-        n.say(*letters, "To find ", label, ", keep the part of the joint law that agrees with the condition, and divide by ", below, ".")
+        n.say(
+            *letters,
+            "To find ",
+            label,
+            ", keep the part of the joint law that agrees with the condition, and divide by ",
+            below,
+            ".",
+        )
         opening = "The numerator:"
     for child, name, words_ in ((joint, above, opening), (evidence, below, "The denominator:")):
         n.label = name
@@ -262,22 +342,22 @@ def conditional(n: Narrator, block: Block) -> None:
     n.observed = []
 
 
-def _let(n: Narrator, item: Node) -> list[Any]:
-    letter = n.names.letter(item)
-    is_new = letter in n.names.definitions and n.first_time("letter", letter)
-    return ["Let ", related(letter, "=", n.names.expression(item)), ". "] if is_new else []
-
-
 def _quotient(n: Narrator, label: Any, joint: Sequence[Term], evidence: Form, terms: Sequence[Term]) -> Chain:
     cells = n.cells(joint) if len(orders(term.body for term in joint)) == 1 else []
-    return n.equation([label, over(n.form(cells[0].value), n.form(evidence)) if len(cells) == 1 and evidence != 1 else None], terms)
+    return n.equation(
+        [
+            label,
+            Shown("divided", (n.form(cells[0].value), n.form(evidence))) if len(cells) == 1 and evidence != 1 else None,
+        ],
+        terms,
+    )
 
 
 def subproblem(n: Narrator, block: Block) -> None:
     if block.start is block.end or not n.first_time("subproblem", block["node"]):
         return
     source, made = block.start.data["source"], block.end.data["source"]
-    n.say(*(_let(n, block["node"]) or [""]), "First find the law of ", n.names.letter(block["node"]), " by itself.")
+    n.say(*let(n, block["node"]), "First find the law of ", n.names.letter(block["node"]), " by itself.")
     n.tell(block.children, label_of(n, TRUE, [Target(block["node"], block["x"], not source.is_integer)], ()))
     n.first_time("law", made.law)
     if made is not source:

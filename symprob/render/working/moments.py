@@ -33,7 +33,9 @@ def spread_of(n: Narrator, *nodes: Node) -> Shown:
 
 def tell_some(n: Narrator, blocks: Sequence[Block]) -> None:
     """Of a long run of means, only the first few and the last."""
-    means = [block for block in blocks if block.rule == "mean" and ("mean", block["node"], block["given"]) not in n.told]
+    means = [
+        block for block in blocks if block.rule == "mean" and ("mean", block["node"], block["given"]) not in n.told
+    ]
     if len({block["node"] for block in means}) <= MAX_WORKED + 2:
         n.tell(blocks)
         return
@@ -69,12 +71,20 @@ def linearity(n: Narrator, block: Block) -> None:
     in_symbols = abridged(n, values, lambda i: scaled(n.form(parts[i][1]), mean_of(n, parts[i][0])))
     in_numbers = abridged(n, values, lambda i: scaled(n.form(parts[i][1]), n.form(parts[i][2])))
     sides = (plus([side, *shift]) for side in (in_symbols, in_numbers))
-    n.say(*define(n, [block["node"]]), "By linearity of expectation,", equal(mean_of(n, block["node"]), *sides, n.form(n.found["mean", block["node"]])))
+    n.say(
+        *define(n, [block["node"]]),
+        "By linearity of expectation,",
+        equal(mean_of(n, block["node"]), *sides, n.form(n.found["mean", block["node"]])),
+    )
 
 
 def independence(n: Narrator, block: Block) -> None:
     parts, item = block["parts"], block["node"]
-    sides = [times(mean_of(n, part) for part, _ in parts), times(n.form(value) for _, value in parts)] if len(parts) <= 6 else []
+    sides = (
+        [times(mean_of(n, part) for part, _ in parts), times(n.form(value) for _, value in parts)]
+        if len(parts) <= 6
+        else []
+    )
     reason = "The mean of a product of independent factors is the product of their means:"
     n.say(reason, equal(mean_of(n, item), *sides, n.form(n.found["mean", item])))
 
@@ -93,12 +103,20 @@ def factorial_moments(n: Narrator, block: Block) -> None:
     item, source = block["node"], block["source"]
     variable, given = n.names.variable(source), given_for(n, item)
     falling = [times([variable - i for i in range(r)]) for r in range(1, len(block["moments"]))]
-    chains = [equal(operator("E", product, given=given), n.form(value)) for product, value in zip(falling[:4], block["moments"][1:])]
+    chains = [
+        equal(operator("E", product, given=given), n.form(value))
+        for product, value in zip(falling[:4], block["moments"][1:])
+    ]
     family = source.law.family.name
     if item.op == "var":
         n.say(f"By the formula for the mean of the {family} law,", *chains)
     else:
-        n.say(f"The factorial moments of the {family} law are", *chains, "Write the polynomial in terms of these:", equal(mean_of(n, item), n.form(n.found["mean", item])))
+        n.say(
+            f"The factorial moments of the {family} law are",
+            *chains,
+            "Write the polynomial in terms of these:",
+            equal(mean_of(n, item), n.form(n.found["mean", item])),
+        )
 
 
 def sample_moments(n: Narrator, block: Block) -> None:
@@ -108,7 +126,9 @@ def sample_moments(n: Narrator, block: Block) -> None:
     if "distinct" in kinds:
         reason = "Count the values that never appear, with an indicator for each, and use linearity of expectation"
     elif item.op == "fn" or item.op == "pow" and not item.args[0].variables:
-        reason = "The members are independent and alike, so the generating function of their sum is a power of that of one"
+        reason = (
+            "The members are independent and alike, so the generating function of their sum is a power of that of one"
+        )
     elif item.op == "var":
         reason = "By linearity of expectation, the mean of a sum of like terms is their number times the mean of one"
     else:
@@ -123,21 +143,32 @@ def variance(n: Narrator, block: Block) -> None:
     n.found["variance", item] = block["value"]
     formula = minus(mean_of(n, item**2), raised(mean_of(n, item), 2))
     numbers = minus(n.form(block["second"]), raised(n.form(block["first"]), 2))
-    n.say("The variance is the mean square less the square of the mean:", equal(spread_of(n, item), formula, numbers, n.form(block["value"])))
+    n.say(
+        "The variance is the mean square less the square of the mean:",
+        equal(spread_of(n, item), formula, numbers, n.form(block["value"])),
+    )
 
 
 def variances_add(n: Narrator, block: Block) -> None:
     parts, values = block["parts"], [value for _, value in block["parts"]]
     n.found["variance", block["node"]] = block["value"]
     sides = [abridged(n, values, lambda i: spread_of(n, parts[i][0])), abridged(n, values, lambda i: n.form(values[i]))]
-    n.say("The terms are independent, so their variances add:", equal(spread_of(n, block["node"]), *sides, n.form(block["value"])))
+    n.say(
+        "The terms are independent, so their variances add:",
+        equal(spread_of(n, block["node"]), *sides, n.form(block["value"])),
+    )
 
 
 def variance_of_a_total(n: Narrator, block: Block) -> None:
     n.found["variance", block["node"]] = block["value"]
-    factors = [*([] if block["scale"] == 1 else [raised(n.form(block["scale"]), 2)]), n.names.expression(block["sample"].size)]
+    factors = [
+        *([] if block["scale"] == 1 else [raised(n.form(block["scale"]), 2)]),
+        n.names.expression(block["sample"].size),
+    ]
     sides = (times([*factors, last]) for last in (spread_of(n, block["summand"]), n.form(block["each"])))
-    reason = "The members are independent, so their variances add" + (", and a constant factor comes out squared:" if factors[1:] else ":")
+    reason = "The members are independent, so their variances add" + (
+        ", and a constant factor comes out squared:" if factors[1:] else ":"
+    )
     n.say(reason, equal(spread_of(n, block["node"]), *sides, n.form(block["value"])))
 
 
@@ -146,15 +177,29 @@ def covariance(n: Narrator, block: Block) -> None:
     n.found["covariance", a, b] = block["value"]
     formula = minus(mean_of(n, a * b), times([mean_of(n, a), mean_of(n, b)]))
     numbers = minus(n.form(block["mixed"]), times(map(n.form, block["means"])))
-    n.say("The covariance is the mean of the product less the product of the means:", equal(spread_of(n, a, b), formula, numbers, n.form(block["value"])))
+    n.say(
+        "The covariance is the mean of the product less the product of the means:",
+        equal(spread_of(n, a, b), formula, numbers, n.form(block["value"])),
+    )
 
 
 def central_mean(n: Narrator, item: Node, centre: Form, order: int) -> Shown:
-    return operator("E", raised(minus(n.names.expression(item), n.form(centre)) if centre else n.names.expression(item), order), given=given_for(n, item))
+    return operator(
+        "E",
+        raised(minus(n.names.expression(item), n.form(centre)) if centre else n.names.expression(item), order),
+        given=given_for(n, item),
+    )
 
 
 def central_moment(n: Narrator, block: Block) -> None:
     item, order, raw = block["node"], block["order"], block["raw"]
     weights = [(-raw[1]) ** (order - r) * comb(order, r) for r in range(order + 1)]
-    terms = [scaled(n.form(weights[r]), mean_of(n, item**r)) if r else n.form(weights[0]) for r in range(order, -1, -1) if weights[r]]
-    n.say("Expand by the binomial theorem:", equal(central_mean(n, item, raw[1], order), plus(terms) if order <= 6 else None, n.form(block["value"])))
+    terms = [
+        scaled(n.form(weights[r]), mean_of(n, item**r)) if r else n.form(weights[0])
+        for r in range(order, -1, -1)
+        if weights[r]
+    ]
+    n.say(
+        "Expand by the binomial theorem:",
+        equal(central_mean(n, item, raw[1], order), plus(terms) if order <= 6 else None, n.form(block["value"])),
+    )

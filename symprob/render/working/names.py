@@ -35,7 +35,10 @@ class _Spelt:
 class Names:
     def __init__(self, solved: Solved, conditions: list[Any]) -> None:
         model = solved.model
-        self.used = {*_TAKEN, *(_key(symbol.name) for symbol in (*model.parameters, *model.nodes) if not symbol.is_Dummy)}
+        self.used = {
+            *_TAKEN,
+            *(_key(symbol.name) for symbol in (*model.parameters, *model.nodes) if not symbol.is_Dummy),
+        }
         self.labels = {write(code.data): label for label, code in model.labels.items()}
         self.by_name = {variable.name: variable for variable in model.nodes}
         self.spelt: dict[Node, Any] = {}  # as the user wrote it
@@ -47,7 +50,9 @@ class Names:
             if item.variables and (item not in self.variables or variable.named_by_user and not self._is_users(item)):
                 self._name(item, variable)
         for block in {variable.law.block for variable in model.nodes if isinstance(variable.law, Component)}:
-            for i, item in enumerate(model.blocks.get(block.identity, ())):  # the partners of a variable that was asked about
+            for i, item in enumerate(
+                model.blocks.get(block.identity, ())
+            ):  # the partners of a variable that was asked about
                 if item.op == "var" and item not in self.variables:
                     self.variables[item] = RandomVariable(block.names[i], Component(block, i), False)
                     self.used.add(_key(block.names[i]))
@@ -67,7 +72,9 @@ class Names:
         self.variables[item] = variable
         source = item.args[0].data if item.op == "affine" and item.args[0].op == "var" else None
         if source is not None and isinstance(source.law, RowsLaw) and source.node not in self.variables:
-            self.variables[source.node] = (variable - write(item.data[0])) / write(item.data[1])  # values coded as integers
+            self.variables[source.node] = (variable - write(item.data[0])) / write(
+                item.data[1]
+            )  # values coded as integers
 
     def _name_arguments(self, solved: Solved) -> None:
         """A variable that is held at a symbol has that symbol for its value."""
@@ -124,12 +131,22 @@ class Names:
 
     def _made(self, source: Source) -> Any:
         if isinstance(source.law, StatisticLaw):
-            wish = "N" if source.law.kind == "distinct" or getattr(source.law.argument, "op", "") in EVENT_OPERATIONS else "S"
-            return self._new_variable(source.node, "Q" if source.law.kind == "squares" else wish, self.spelt.get(source.node))
+            wish = (
+                "N"
+                if source.law.kind == "distinct" or getattr(source.law.argument, "op", "") in EVENT_OPERATIONS
+                else "S"
+            )
+            return self._new_variable(
+                source.node, "Q" if source.law.kind == "squares" else wish, self.spelt.get(source.node)
+            )
         if source.definition is not None and source.law is not None:
             return self.letter(source.definition, "S" if source.definition.op == "add" else "W")
         known = self.by_name.get(source.name) if source.definition is None else None
-        if known is not None and self.variables.get(source.node, known) is known and not isinstance(source.law, RowsLaw):
+        if (
+            known is not None
+            and self.variables.get(source.node, known) is known
+            and not isinstance(source.law, RowsLaw)
+        ):
             return known
         if source.definition is not None and source.name != "n":
             return self.letter(source.definition)
@@ -178,12 +195,19 @@ class Names:
 
     def _described(self, how: Any, item: Node, values: bool) -> Any:
         def name(source: Any) -> sympy.Expr:
-            return source.expr if isinstance(source, _Spelt) else self.value(source) if values else self.variable(source)
+            return (
+                source.expr if isinstance(source, _Spelt) else self.value(source) if values else self.variable(source)
+            )
 
         def own_spelling(part: Node) -> Node | None:
             if part.op == "formula":
                 return node("var", (), _Spelt(self._formula(part, values)))
-            is_named = not values and part.op != "var" and part in self.variables and self.variables[part] not in self.definitions
+            is_named = (
+                not values
+                and part.op != "var"
+                and part in self.variables
+                and self.variables[part] not in self.definitions
+            )
             return node("var", (), _Spelt(self.variables[part])) if is_named else None
 
         return self.readable(how(item if item.op == "var" else rewritten([item], own_spelling)[0], name))

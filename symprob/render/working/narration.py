@@ -12,8 +12,8 @@ from symprob.calculus.pieces import minimal
 from symprob.calculus.workspace import setting, ws
 from symprob.engine.solving import Solved
 from symprob.render.derivation import Derivation
-from symprob.render.shown import conjoined
-from symprob.render.steps import Step, in_words
+from symprob.render.shown import Shown, conjoined
+from symprob.render.steps import Step
 from symprob.render.working import features, information, integrals, measures, moments, tables, theorems
 from symprob.render.working.blocks import Block, nested
 from symprob.render.working.conclusions import asking, combine, concluded, goal_of
@@ -46,6 +46,7 @@ RULES: dict[str, Rule] = {
     "covariance": moments.covariance,
     "central moment": moments.central_moment,
     "closure": theorems.closure,
+    "uniform sum": theorems.uniform_sum,
     "normal sample": theorems.normal_sample,
     "gaussian": theorems.gaussian,
     "order statistics": theorems.order_statistics,
@@ -86,7 +87,11 @@ class Narration:
             return
         with setting(steps=None, deadline=monotonic() + SECONDS, timeout=SECONDS):
             names = Names(solved, self.question.given)
-            letters = {expr: names.variables[item] for item, expr in zip(solved.nodes, solved.query.subjects) if names.variables.get(item) in names.definitions}
+            letters = {
+                expr: names.variables[item]
+                for item, expr in zip(solved.nodes, solved.query.subjects)
+                if names.variables.get(item) in names.definitions
+            }
             goal = goal_of(self.question, letters)
             cases = [block for block in nested(solved.steps) if block.rule == "case" and block.start is not block.end]
             cases.sort(key=lambda case: len(case.end.facts.bindings))
@@ -95,7 +100,9 @@ class Narration:
             assumptions = narrators[0].conjunction(beyond(ws.facts, Facts())) if narrators else S.true
             needs = narrators[0].conjunction(minimal(tuple(narrators[0].case)) or ()) if len(cases) == 1 else S.true
         self.steps += [step for step in steps if step not in self.steps]
-        self.runs.append(_Told(model_in_words(solved.model), letters, assumptions, needs, any(n.normal for n in narrators)))
+        self.runs.append(
+            _Told(model_in_words(solved.model), letters, assumptions, needs, any(n.normal for n in narrators))
+        )
 
     def _told(self, solved: Solved, names: Names, case: Block, goal: Any, letters: dict[Any, Any]) -> Narrator:
         n = Narrator(solved, self.question, names, RULES, case, goal)
@@ -104,7 +111,12 @@ class Narration:
             blocks = case.children
             if case.parts("factorisation"):  # a covariance of 0 settled nothing
                 blocks = [block for block in blocks if block.rule not in ("mean", "covariance")]
-            if solved.query.name == "cdf" and len(blocks) == 1 and solved.query.arguments and not any(x.is_Dummy for x in solved.query.arguments):
+            if (
+                solved.query.name == "cdf"
+                and len(blocks) == 1
+                and solved.query.arguments
+                and not any(x.is_Dummy for x in solved.query.arguments)
+            ):
                 n.tell(blocks, goal)
             else:
                 moments.tell_some(n, blocks)
@@ -118,10 +130,19 @@ class Narration:
         goal = goal_of(self.question, letters)
         model = max((run.model for run in self.runs), key=len, default=[])
         steps = concluded(self.steps, self.question, goal, result, any(run.normal for run in self.runs), letters)
-        data = ["The data are ", *in_words(self.question.data), ". "] if self.question.data else []
+        data = ["The data are ", Shown("in_full", tuple(self.question.data)), ". "] if self.question.data else []
         needs = conjoined(run.needs for run in self.runs)
-        question = Step((*model, *data, *asking(self.question, goal, letters), *([] if needs is S.true else [" This needs ", needs, "."])))
-        return Derivation(result, question, steps, conjoined([needs, *(run.assumptions for run in self.runs)]))
+        question = Step(
+            (
+                *model,
+                *data,
+                *asking(self.question, goal, letters),
+                *([] if needs is S.true else [" This needs ", needs, "."]),
+            )
+        )
+        return Derivation(
+            result, question, steps, conjoined([needs, *(run.assumptions for run in self.runs)]), self.question.data
+        )
 
 
 def _side_by_side(narrators: list[Narrator], count: int) -> list[Step]:
@@ -129,7 +150,9 @@ def _side_by_side(narrators: list[Narrator], count: int) -> list[Step]:
     if count < 2:
         return [step for n in narrators for step in n.steps]
     shared = 0
-    while count == len(narrators) and all(len(n.steps) > shared and n.steps[shared] == narrators[0].steps[shared] for n in narrators):
+    while count == len(narrators) and all(
+        len(n.steps) > shared and n.steps[shared] == narrators[0].steps[shared] for n in narrators
+    ):
         shared += 1
     steps = narrators[0].steps[:shared]
     alike: list[list[Narrator]] = []

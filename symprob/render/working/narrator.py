@@ -14,7 +14,6 @@ from symprob.calculus.decisions import FRACTIONAL, NIL, WHOLE, Guard, Split
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.form import ZERO, Form, Singular, Symbol, as_form, symbols_in, total
 from symprob.calculus.intervals import partition
-from symprob.calculus.limits import is_infinite
 from symprob.calculus.pieces import Piece, condition, minimal, tidied
 from symprob.calculus.regions import EPSILON, Term
 from symprob.calculus.structure import by_power_of
@@ -29,12 +28,13 @@ from symprob.engine.solving import Solved
 from symprob.engine.sources import Source, ValueOf, ancestry
 from symprob.errors import SymprobError
 from symprob.model.samples import Observed
-from symprob.render.shown import Data, Shown, conditions_in, conjoined, operator, with_phi
+from symprob.render.shown import Shown, conditions_in, conjoined, is_event, operator, with_phi
 from symprob.render.steps import Chain, Step, equal
 from symprob.render.working.blocks import Block
 from symprob.render.working.names import EVENT_OPERATIONS, Names
 
 MAX_STEPS = 24
+MAX_TIDIED = 20_000  # characters of a form; finding the best spelling of a longer one can take seconds
 # What the calculus raises when it cannot put something in the shape asked for. That step is then left out.
 CANNOT_SHOW = (Split, NoClosedForm, Singular, NotReal, SymprobError, RecursionError)
 Rule = Callable[["Narrator", Block], None]
@@ -49,12 +49,13 @@ class Question(NamedTuple):
 
     @property
     def given(self) -> list[Any]:
-        return [Data(*event.args) if event in self.data else event for event in conditions_in(self.options.get("given"))]
+        return conditions_in(self.options.get("given"))
 
     @property
-    def data(self) -> list[Observed]:
-        """The observed samples that are too long to repeat."""
-        return [event for event in conditions_in(self.options.get("given")) if isinstance(event, Observed) and len(event.args[1]) > 2]
+    def data(self) -> list[Any]:
+        """The conditions that are too long to repeat. They are listed once, and then called the data."""
+        events = [event for event in self.given if is_event(event)]
+        return events if len(events) > 4 else [e for e in events if isinstance(e, Observed) and len(e.args[1]) > 2]
 
 
 class _Meanings(Mapping[int, Any]):
@@ -76,7 +77,9 @@ class _Meanings(Mapping[int, Any]):
 def beyond(facts: Any, outer: Any) -> list[Guard]:
     """What is known in a case that was not known outside it."""
     found = [guard for key, guard in facts.guards.items() if outer.guards.get(key) != guard]
-    found += [Guard(form, WHOLE if known else FRACTIONAL) for form, known in facts.wholes if (form, known) not in outer.wholes]
+    found += [
+        Guard(form, WHOLE if known else FRACTIONAL) for form, known in facts.wholes if (form, known) not in outer.wholes
+    ]
     return found + [Guard(x - value, NIL) for x, value in facts.bindings if (x, value) not in outer.bindings]
 
 
@@ -100,7 +103,9 @@ def mask_of(forms: Iterable[Form | None]) -> int:
 class Narrator:
     """Tells one case of one query. A rule calls `say` for its own step, and `tell` for the work inside it."""
 
-    def __init__(self, solved: Solved, question: Question, names: Names, rules: Mapping[str, Rule], case: Block, goal: Any) -> None:
+    def __init__(
+        self, solved: Solved, question: Question, names: Names, rules: Mapping[str, Rule], case: Block, goal: Any
+    ) -> None:
         self.solved, self.names, self.rules, self.goal = solved, names, rules, goal
         self.question, self.facts, self.answer, self.conditions = question, case.end.facts, case["value"], solved.given
         self.meanings, self.case = ws.meanings, beyond(self.facts, ws.facts)
@@ -136,7 +141,11 @@ class Narrator:
         """The workspace as it was when the record was made."""
         outer, self.record = self.record, record
         try:
-            with setting(facts=self._in_this_case(record.facts), generic=record.generic, meanings=_Meanings(self.names, record.meanings)):
+            with setting(
+                facts=self._in_this_case(record.facts),
+                generic=record.generic,
+                meanings=_Meanings(self.names, record.meanings),
+            ):
                 yield
         finally:
             self.record = outer
@@ -169,7 +178,10 @@ class Narrator:
         value = as_form(value)
         if value.rational is not None:
             return write(value)
-        key = value.key, *(ws.meanings[x.index] for x in symbols_in(value.mask) if self.record.meanings.get(x.index) is not None)
+        key = (
+            value.key,
+            *(ws.meanings[x.index] for x in symbols_in(value.mask) if self.record.meanings.get(x.index) is not None),
+        )
         if key not in self._written:
             value = without_width(value)
             with setting(facts=knowing and assumed(ws.facts, in_order(knowing), check=False) or ws.facts):
@@ -180,7 +192,7 @@ class Narrator:
         for source, mass, expr in self.spellings:
             if value.has(source.symbol) and len(value.terms) == 1 and (rest := value / mass).plain is not None:
                 return write(rest) * expr
-        return write(value)
+        return write(value, tidy=len(value.key) < MAX_TIDIED)
 
     def source_of(self, x: Symbol) -> Source | None:
         meaning = self.record.meanings.get(x.index)
@@ -189,7 +201,11 @@ class Narrator:
     def varying(self, mask: int) -> list[Symbol]:
         """The symbols that stand for values rather than parameters, in the order in which to solve for them."""
         meanings, arguments = self.record.meanings, self.solved.query.arguments
-        return [x for x in symbols_in(mask) if isinstance(meaning := meanings.get(x.index), sympy.Dummy) or meaning in arguments]
+        return [
+            x
+            for x in symbols_in(mask)
+            if isinstance(meaning := meanings.get(x.index), sympy.Dummy) or meaning in arguments
+        ]
 
     def where(self, guards: Iterable[Guard], mentioned: int = 0, last: Symbol | None = None) -> Any:
         """The guards, with what else is known here about the symbols that are mentioned."""
@@ -207,7 +223,9 @@ class Narrator:
             return S.true
         symbols = self.varying(mask_of(guard.form for guard in guards))
         symbols.sort(key=lambda x: (x == last, self.source_of(x) is not None))
-        with setting(facts=ws.facts.only([g for g in (*ws.facts.guards.values(), *guards) if g.mask < WHOLE and g.mask != NIL])):
+        with setting(
+            facts=ws.facts.only([g for g in (*ws.facts.guards.values(), *guards) if g.mask < WHOLE and g.mask != NIL])
+        ):
             relations = [self.names.readable(condition(guard, symbols)) for guard in guards]
         return relations[0] if len(relations) == 1 else conjoined(relations)
 
@@ -230,7 +248,9 @@ class Narrator:
         rows = [(self.form(cell.value, cell.guards), self.conjunction(cell.guards)) for cell in cells]
         return equal(*sides, Shown("cases", tuple(rows)), where=self.where((), mentioned))
 
-    def given(self, nodes: Sequence[Node], conditions: Iterable[Node], frozen: frozenset[Source] = frozenset()) -> list[Any]:
+    def given(
+        self, nodes: Sequence[Node], conditions: Iterable[Node], frozen: frozenset[Source] = frozenset()
+    ) -> list[Any]:
         held = [source for source in ancestry(nodes) if source in frozen] if frozen else []
         return [*map(self.names.event, conditions), *(self.is_at(source) for source in held)]
 

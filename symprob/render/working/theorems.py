@@ -5,9 +5,22 @@ from typing import Any
 
 import sympy
 
-from symprob.engine.nodes import linear_parts, subnodes
+from symprob.engine.nodes import linear_parts, subnodes, variables_of
 from symprob.engine.sources import StatisticLaw
-from symprob.render.shown import Shown, call, law_at, listing, minus, operator, raised, related, times
+from symprob.render.shown import (
+    Shown,
+    call,
+    conjoined,
+    law_at,
+    listing,
+    minus,
+    operator,
+    over,
+    raised,
+    related,
+    times,
+    total,
+)
 from symprob.render.steps import equal, in_words
 from symprob.render.working.blocks import Block
 from symprob.render.working.introductions import define, law_of, named_law
@@ -37,17 +50,48 @@ def closure(n: Narrator, block: Block) -> None:
     reason = _CLOSURES.get(family, f"The {family} family is closed under independent sums")
     kinds = {getattr(s.law, "kind", None) for s in definition.variables if isinstance(s.law, StatisticLaw)}
     if "squares" in kinds:
-        reason = "By Cochran's theorem, the squared deviations of a normal sample over its variance add up to a chi-squared variable, which is a gamma variable"
+        reason = (
+            "By Cochran's theorem, the squared deviations of a normal sample over its variance add up to a "
+            "chi-squared variable, which is a gamma variable"
+        )
     elif family == "Gamma" and any(part.op == "pow" for part in subnodes(summands)):
         reason = f"The square of a centred normal variable is a gamma variable with shape 1/2. {reason}"
-    elif family == "Gamma" and any(s.law.family.name != "Gamma" for item in summands for s in item.variables if hasattr(s.law, "family")):
+    elif family == "Gamma" and any(
+        s.law.family.name != "Gamma" for item in summands for s in item.variables if hasattr(s.law, "family")
+    ):
         reason = f"Exponential and chi-squared variables are gamma variables. {reason}"
     given = [" given ", *in_words(map(n.names.variable, source.parents))] if source.parents else []
-    n.say(*define(n, [source.node]), reason, ". So ", related(n.names.variable(source), "~", named_law(n, source.law)), *given, ".")
+    n.say(
+        *define(n, [source.node]),
+        reason,
+        ". So ",
+        related(n.names.variable(source), "~", named_law(n, source.law)),
+        *given,
+        ".",
+    )
+
+
+def uniform_sum(n: Narrator, block: Block) -> None:
+    source, size = block["source"], n.names.expression(block["sample"].size, True)
+    if not n.first_time("law", source.law):
+        return
+    x, j = n.names.value(source), sympy.Symbol(n.names.fresh("j", "krm"), integer=True)
+    body = times([raised(sympy.S.NegativeOne, j), call(sympy.binomial, size, j), raised(x - j, size - 1)])
+    formula = over(total(True, body, j, sympy.S.Zero, sympy.floor(x)), call(sympy.factorial, size - 1))
+    density = law_at("pdf", [n.names.variable(source)], [x], [n.is_at(s) for s in variables_of([block["sample"].size])])
+    n.say(
+        *define(n, [source.node]),
+        "A sum of ",
+        size,
+        " independent uniform variables on (0, 1) has the Irwin-Hall density, ",
+        "by inclusion and exclusion over the terms that would pass 1:",
+        equal(density, formula, where=conjoined([x > 0, x < size])),
+    )
 
 
 def normal_sample(n: Narrator, block: Block) -> None:
-    n.say("In a normal sample, the sample mean and the sample variance are independent.")
+    if sum(key[0] == "closure" for key in n.told) > 1:
+        n.say("In a normal sample, the sample mean and the sample variance are independent.")
 
 
 def gaussian(n: Narrator, block: Block) -> None:
@@ -58,39 +102,75 @@ def gaussian(n: Narrator, block: Block) -> None:
     chains = []
     for item in items:
         subject = n.names.expression(item)
-        chains += [equal(operator("E", subject, given=given), n.form(means[item])), equal(operator("Var", subject, given=given), n.form(cov[item][item]))]
+        chains += [
+            equal(operator("E", subject, given=given), n.form(means[item])),
+            equal(operator("Var", subject, given=given), n.form(cov[item][item])),
+        ]
     for i, first in enumerate(items):
-        chains += [equal(operator("Cov", *map(n.names.expression, (other, first)), given=given), n.form(cov[first][other])) for other in items[:i]]
+        chains += [
+            equal(operator("Cov", *map(n.names.expression, (other, first)), given=given), n.form(cov[first][other]))
+            for other in items[:i]
+        ]
     if not given:
-        n.say("The variables are jointly normal, so every linear combination of them is normal. Means and covariances follow by linearity:", *chains)
+        n.say(
+            "The variables are jointly normal, so every linear combination of them is normal. Means and "
+            "covariances follow by linearity:",
+            *chains,
+        )
         return
     u, v = sympy.symbols("U V") if not {"U", "V"} & n.names.used else sympy.symbols("U_0 V_0")
-    ratio = Shown("over", (operator("Cov", u, v), operator("Var", v)))
+    ratio = over(operator("Cov", u, v), operator("Var", v))
     n.say(
-        "The variables are jointly normal, so their conditional laws are normal too. Observing ", v, " moves the mean of ", u, " by ",
-        times([ratio, minus(v, operator("E", v))]), " and lowers its variance by ", Shown("over", (raised(operator("Cov", u, v), 2), operator("Var", v))),
-        ". Doing this for each observation in turn gives" if given[1:] else ". This gives", *chains,
-    )  # fmt: skip
+        "The variables are jointly normal, so their conditional laws are normal too. Observing ",
+        v,
+        " moves the mean of ",
+        u,
+        " by ",
+        times([ratio, minus(v, operator("E", v))]),
+        " and lowers its variance by ",
+        over(raised(operator("Cov", u, v), 2), operator("Var", v)),
+        ". Doing this for each observation in turn gives" if given[1:] else ". This gives",
+        *chains,
+    )
 
 
 def order_statistics(n: Narrator, block: Block) -> None:
     sources, sample = block["sources"], block["sample"]
     if not n.first_time("law", sources[0].law):
         return
-    size, (rank, *more) = n.names.expression(sample.size, True), [n.names.expression(rank, True) for rank in block["ranks"]]
+    size, (rank, *more) = (
+        n.names.expression(sample.size, True),
+        [n.names.expression(rank, True) for rank in block["ranks"]],
+    )
     x, member = n.names.value(sources[0]), n.names.letter(sample.typical)
     given = [n.is_at(source) for source in sorted(sample.shared, key=lambda source: source.serial)]
     cdf, density = (law_at(name, [member], [x], given) for name in ("cdf", "pdf"))
     formula: Any = None
     if more:
-        reason = "For the joint law of order statistics, count the ways to place the members at the given values and in the gaps between them:"
+        reason = (
+            "For the joint law of order statistics, count the ways to place the members at the given values and "
+            "in the gaps between them:"
+        )
     elif sources[0].is_integer:
-        reason = "An order statistic is at most a given value when enough members are, which is a binomial probability. Take differences:"
+        reason = (
+            "An order statistic is at most a given value when enough members are, which is a binomial "
+            "probability. Take differences:"
+        )
     else:
-        powers = [raised(base, power) for base, power in ((cdf, rank - 1), (minus(sympy.S.One, cdf), size - rank)) if power != 0]
+        powers = [
+            raised(base, power)
+            for base, power in ((cdf, rank - 1), (minus(sympy.S.One, cdf), size - rank))
+            if power != 0
+        ]
         ways = [call(sympy.binomial, size - 1, rank - 1)] if len(powers) == 2 else []
         formula = times([size, *ways, *powers, density])
-        others = "the others are on either side" if ways else "all the others are below it" if rank == size else "all the others are above it"
+        others = (
+            "the others are on either side"
+            if ways
+            else "all the others are below it"
+            if rank == size
+            else "all the others are above it"
+        )
         reason = f"By the formula for an order statistic, in which one member is at the value and {others},"
     terms = [term for term in block["terms"] if not term.deltas]
     n.say(*define(n, [source.node for source in sources]), reason, n.equation([law_of(n, sources[0]), formula], terms))
@@ -104,12 +184,17 @@ def likelihood(n: Narrator, block: Block) -> None:
     parents = sorted(item.variables, key=lambda source: source.serial)
     name = "pmf" if n.solved.given.is_discrete(typical) else "pdf"
     factors = [
-        raised(law_at(name, [n.names.letter(typical)], [n.names.expression(datum)], [n.is_at(s) for s in parents]), count)
+        raised(
+            law_at(name, [n.names.letter(typical)], [n.names.expression(datum)], [n.is_at(s) for s in parents]), count
+        )
         for datum, count in list(counts.items())[:40]
     ]
     shown = factors if len(counts) <= 5 else [*factors[:2], Shown("elided", (None,))]
     label = law_at("L", (), [n.names.value(source) for source in parents])
-    n.say(f"Given the parameters the {len(data)} observations are independent, so the likelihood is a product:", equal(label, times(shown)))
+    n.say(
+        f"Given the parameters the {len(data)} observations are independent, so the likelihood is a product:",
+        equal(label, times(shown)),
+    )
 
 
 def unrelated(n: Narrator, block: Block) -> None:
