@@ -30,7 +30,7 @@ _FILLER = (
     rf"|(?<=[\d\s)}}{SEAM}])(?:bits?|nats?){_EDGE}\.?{_EDGE}$|(?<!\.)\.{_EDGE}$"
 )
 _DATE = re.compile(r"\s*(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.](?:19|20)\d\d)(?:[ T]\d\d?:.*)?\s*")
-_BRACKETED_DECIMAL = r"(?<=\s)\(\s*{}\s*(-?\d*\.\d+%?|\d+%)\s*\)\s*$"
+_BRACKETED_DECIMAL = r"(?<=\s)\(\s*{}(-?\d*\.\d+%?|\d+%)\s*\)\s*$"
 _BRACKETED_PERIOD = r"(?<![\d.])(\d+)\.(\d+)\((\d+)\)\s*$"
 _DECIMAL_COMMA = r"(?:\b(?:in|on|C|binomial)\s*[\[(]\s*-?\d+,\d+\s*[\])])|(?<![\d.,])(\d+),(?=\d+(?![\d.]|,\d))"
 _THOUSANDS = r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])"
@@ -174,7 +174,7 @@ class TypedAnswer:
     def __init__(self, text: str, context: Context, shape: Callable[[Node, Context, Choices], list[Chain]]) -> None:
         if _DATE.fullmatch(text):
             raise NotationError("this is a date. A spreadsheet may have changed a fraction; format the column as text.")
-        self.source = tidied(text).rewritten(_BRACKETED_DECIMAL.format(r"(?:[≈=~]|about|approx\.?)"), r"≈ \1")
+        self.source = tidied(text).rewritten(_BRACKETED_DECIMAL.format(r"(?:[≈=~]|about|approx\.?)\s*"), r"≈ \1")
         self.source = self.source.rewritten(r"^\s*(\d+) (?:in|out of) (\d+)\s*$", r"\1/\2")
         self.context = _with_named_argument(context, self.source)
         self.shape = shape

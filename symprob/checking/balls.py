@@ -9,6 +9,7 @@ import mpmath
 import sympy
 from flint import acb, arb, ctx, fmpq
 from sympy import Basic
+from sympy.core.evalf import pure_complex
 
 from symprob.calculus import open_forms
 from symprob.calculus.workspace import check_deadline
@@ -234,13 +235,15 @@ def _by_sympy(expr: Any, values: Values) -> acb:
     check_deadline()
     is_open = isinstance(expr, (sympy.Integral, sympy.Sum))
     digits = _QUADRATURE_DIGITS if is_open else min(ctx.dps, _MOST_DIGITS_FROM_SYMPY)
-    if type(expr) in (sympy.Integral, sympy.Sum):
+    if isinstance(expr, sympy.Product):
+        raise LimitError("a product of that many factors cannot be worked out.")
+    if is_open and not isinstance(expr, (open_forms.Integral, open_forms.Sum)):
         expr = _with_safe_body(expr, values)
     numbers = {symbol: _to_sympy(values[symbol]) for symbol in expr.free_symbols}
-    parts = expr.subs(numbers).evalf(digits).as_real_imag()
-    if parts[0].is_infinite:
-        return evaluate(parts[0], values)
-    if not all(part.is_Float or part.is_Rational for part in parts):
+    estimate = expr.subs(numbers).evalf(digits)
+    if estimate in _CONSTANTS:
+        return evaluate(estimate, values)
+    if (parts := pure_complex(estimate, or_real=True)) is None:
         raise LimitError(f"the value of its {type(expr).__name__} could not be worked out.")
     return acb(*(arb(str(part)) for part in parts)) * arb(1, 10.0 ** (5 - digits))
 

@@ -13,7 +13,21 @@ CONSTANTS = {"e": sympy.E, "pi": sympy.pi, "EulerGamma": sympy.EulerGamma, "Cata
 CONSTANTS |= dict.fromkeys(("oo", "inf", "Inf", "infty", "infinity", "Infinity", "infinite"), sympy.oo)
 NUMBER_SETS = ("Reals", "Integers", "Naturals", "Naturals0")
 
-BIG_OPERATORS = {"sum": sympy.Sum, "Sigma": sympy.Sum, "product": sympy.Product, "prod": sympy.Product}
+
+# sympy asks for the sign of a number as it builds a formula, and would work these out with no time limit.
+class Sum(sympy.Sum):
+    is_number = False
+
+
+class Product(sympy.Product):
+    is_number = False
+
+
+class Integral(sympy.Integral):
+    is_number = False
+
+
+BIG_OPERATORS = {"sum": Sum, "Sigma": Sum, "product": Product, "prod": Product}
 # These take conditions, pairs or bound variables, so the reader builds them from syntax.
 SPECIAL_FORMS = frozenset(
     {"piecewise", "sum", "product", "integral", "integrate", "indicator", "ind", "hyper", "matrix"}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from symprob.notation.functions import BIG_OPERATORS, PREFIX_FUNCTIONS, function_name
 from symprob.notation.names import is_letter, key
@@ -31,6 +32,7 @@ _SYNONYMS = {"**": "^", "=<": "<=", "=>": ">=", "==": "=", ":=": "=", "<>": "!="
 _BRACKET_PAIRS = ("()", "[]", "(]", "[)", "{}", "⌊⌋", "⌈⌉", "⟦⟧", "⎧⎭", "⎡⎦")
 _ENDS_OPERAND = ("NUMBER", "NAME", "STRING", "CLOSE", "POSTFIX", "DOTS", "DIFFERENTIAL")
 _STARTS_OPERAND = ("NUMBER", "WORD", "STRING", "OPEN", "FRACTION")
+_LOOKAHEAD = 100
 _FORMULA_KINDS = {"density": "density", "pdf": "density", "pmf": "pmf", "mass": "pmf"}
 
 
@@ -154,7 +156,7 @@ class Lexer:
         """Whether a bar after an operand starts a factor, as in `2|x|`, and so does not mean "given"."""
         if self._next().start != bar.end or self._next().kind == "BAR":
             return False
-        level = list(self._level())
+        level = list(islice(self._level(), _LOOKAHEAD))
         bars = [index for index, lexeme in enumerate(level) if lexeme.kind == "BAR"]
         if not bars or any(x.kind in ("RELATION", "MARK", "AND") for x in level[: bars[0]]):
             return False
@@ -294,7 +296,8 @@ class Lexer:
         if len(word) > 1 or word.upper() not in self.vocabulary.callables or self.brackets:
             return False
         is_meant = word.isupper() or not (self.done or self.vocabulary.knows(word))
-        return is_meant and not any(x.kind in ("RELATION", "TILDE", "ASSUME") for x in self.done)
+        is_definition = any(x.text == "=" for x in self.done[:2])
+        return is_meant and not is_definition and not any(x.kind in ("TILDE", "ASSUME") for x in self.done)
 
     def _bracket_follows_scripts(self) -> bool:
         level = self._level()

@@ -1,9 +1,10 @@
 """The stated limits on typed text, and arithmetic that refuses a huge number before computing it."""
 
 import math
+from itertools import islice
 
 import sympy
-from sympy import Expr
+from sympy import Basic, Expr
 
 from symprob.notation.errors import TooLargeError
 
@@ -11,6 +12,8 @@ MAX_LENGTH = 20_000
 MAX_NESTING = 30
 MAX_DIGITS = 50_000
 MAX_COUNT = 10_000
+MAX_FACTORS = 1000
+MAX_PARTS = 100_000
 MAX_READINGS = 32
 # sympy searches an integer for factors when it takes a root.
 _MAX_DIGITS_UNDER_ROOT = 300
@@ -18,6 +21,10 @@ _MAX_DIGITS_UNDER_ROOT = 300
 
 def too_many_digits() -> TooLargeError:
     return TooLargeError(f"this makes a number of more than {MAX_DIGITS:,} digits, which is the limit.")
+
+
+def too_many_parts() -> TooLargeError:
+    return TooLargeError(f"written out, this has more than {MAX_PARTS:,} parts, which is the limit.")
 
 
 def digits(expr: Expr) -> float:
@@ -31,9 +38,15 @@ def bounded(expr: Expr) -> Expr:
     return expr
 
 
+def require_manageable(expr: Basic) -> None:
+    """Definitions that use each other twice double in size at each line."""
+    if next(islice(sympy.preorder_traversal(expr), MAX_PARTS, None), None) is not None:
+        raise too_many_parts()
+
+
 def magnitude(expr: Expr) -> Expr:
     """The size of a constant, or of the largest number in a formula, since its symbols may cancel."""
-    if not expr.is_Rational and expr.is_number and not expr.has(sympy.Sum, sympy.Integral, sympy.Product):
+    if not expr.is_Rational and expr.is_number:
         size = abs(expr.evalf(5))
         return size if size.is_Float else sympy.S.Zero
     return max((abs(number) for number in expr.atoms(sympy.Rational)), default=sympy.S.Zero)

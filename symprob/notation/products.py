@@ -6,7 +6,9 @@ The result is a tree with no doubt left in it: `product` nodes, whose operators 
 from dataclasses import dataclass, replace
 
 from symprob.notation.choices import Choices
+from symprob.notation.errors import TooLargeError
 from symprob.notation.functions import BIG_OPERATORS
+from symprob.notation.limits import MAX_FACTORS
 from symprob.notation.names import key
 from symprob.notation.syntax import Node, joined, leaf, unwrapped
 
@@ -21,6 +23,8 @@ class Factor:
 
 def resolve(term: Node, choices: Choices, is_choose: bool) -> Node:
     """`is_choose` says whether the letter C between two factors is the binomial coefficient."""
+    if len(term.children) > MAX_FACTORS:
+        raise term.error(f"this product has more than {MAX_FACTORS:,} parts, which is the limit.", TooLargeError)
     row = _mixed_number(_factors(term, is_choose), choices)
     parts: list[Node] = []
     while row:

@@ -13,13 +13,12 @@ from symprob.notation import limits, products
 from symprob.notation.cases import Piece, has_pieces, is_equation, pieces, table_pieces
 from symprob.notation.choices import Choices
 from symprob.notation.conditions import ConditionReader
-from symprob.notation.errors import NotationError, TooLargeError, UnknownNameError
-from symprob.notation.functions import BIG_OPERATORS, CONSTANTS, FUNCTIONS, INVERSES, function_name
+from symprob.notation.errors import NotationError, UnknownNameError
+from symprob.notation.functions import BIG_OPERATORS, CONSTANTS, FUNCTIONS, INVERSES, Integral, Sum, function_name
 from symprob.notation.names import key, suggestion
 from symprob.notation.syntax import Node, as_keyword, is_condition, items, joined, leaf, unwrapped
 
 _LONGEST_WRITTEN_OUT_SUM = 60
-_MAX_STEPS = 100_000
 _ENCLOSURES = {"⌊⌋": "floor", "⌈⌉": "ceiling", "⟦⟧": "abs"}
 
 
@@ -45,8 +44,8 @@ class Reader(ConditionReader):
 
     def expression(self, node: Node) -> Expr:
         self._steps += 1
-        if self._steps > _MAX_STEPS:
-            raise node.error(f"this has more than {_MAX_STEPS:,} terms, which is the limit.", TooLargeError)
+        if self._steps > limits.MAX_PARTS:
+            raise limits.too_many_parts()
         read = getattr(self, f"_read_{node.kind.lower()}", self._not_a_value)
         try:
             return read(node)
@@ -222,7 +221,7 @@ class Reader(ConditionReader):
         if name in special:
             return special[name](bracket)
         if name in ("sum", "product", "integral", "integrate"):
-            return self._bound_call(node, BIG_OPERATORS.get(name, sympy.Integral))
+            return self._bound_call(node, BIG_OPERATORS.get(name, Integral))
         is_enclosure = bracket.text in _ENCLOSURES or bracket.text == "{}" and len(bracket.children[0].children) == 1
         inner = unwrapped(bracket) if bracket.text not in _ENCLOSURES else bracket
         if name not in FUNCTIONS:
@@ -291,9 +290,7 @@ class Reader(ConditionReader):
         }
         if len(ends) != 2:
             raise node.error("an integral needs a lower and an upper limit.")
-        return self._over(
-            sympy.Integral, differential.text, ends["UNDERSCORE"], ends["CARET"], lambda: self.expression(body)
-        )
+        return self._over(Integral, differential.text, ends["UNDERSCORE"], ends["CARET"], lambda: self.expression(body))
 
     def _bound_call(self, node: Node, operator: type) -> Expr:
         """`Sum(f, (k, 0, n))`, `sum(f, k, 0, n)` and `sum(f, k = 0..n)`."""
@@ -315,7 +312,7 @@ class Reader(ConditionReader):
 
     def _over(self, operator: type, name: str, lower: Node, upper: Node, body: Callable[[], Expr]) -> Expr:
         low, high = self.expression(lower), self.expression(upper)
-        is_integral = operator is sympy.Integral
+        is_integral = operator is Integral
         if not is_integral and low.is_Integer and high.is_Integer and high - low < _LONGEST_WRITTEN_OUT_SUM:
             terms = []
             for index in range(low, high + 1):
@@ -323,7 +320,7 @@ class Reader(ConditionReader):
                     terms.append(body())
             if sum(map(limits.digits, terms)) > 10 * limits.MAX_DIGITS:
                 raise limits.too_many_digits()
-            return limits.bounded((sympy.Add if operator is sympy.Sum else sympy.Mul)(*terms))
+            return limits.bounded((sympy.Add if operator is Sum else sympy.Mul)(*terms))
         variable = sympy.Dummy(name, real=True) if is_integral else sympy.Dummy(name, integer=True)
         with self.binding(name, variable):
             return operator(body(), (variable, low, high))

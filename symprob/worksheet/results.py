@@ -27,7 +27,7 @@ class Chances(dict[sympy.Symbol, sympy.Expr]):
 
 def decimal(value: Any, digits: int = _DIGITS) -> str | None:
     """The value to that many significant digits, if it is one finite real number."""
-    if not isinstance(value, sympy.Expr) or value.is_Matrix or not value.is_number:
+    if not isinstance(value, sympy.Expr) or value.is_Matrix or value.free_symbols:
         return None
     for bits in _BITS:
         with precision(bits):

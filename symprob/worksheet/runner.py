@@ -17,6 +17,7 @@ from symprob.errors import SymprobError, UndefinedError
 from symprob.notation.cases import has_cases, pieces
 from symprob.notation.errors import NotationError
 from symprob.notation.functions import function_name
+from symprob.notation.limits import require_manageable
 from symprob.notation.names import GREEK_LETTERS, key, spelled_out
 from symprob.notation.parser import parse, spelled
 from symprob.notation.reader import piecewise
@@ -134,6 +135,8 @@ class Runner:
             value = self._formula(reader, right)
         if key(targets[0]) in reader.used:
             raise tree.error(f"{targets[0]} cannot be defined in terms of itself.")
+        if isinstance(value, sympy.Basic):
+            require_manageable(value)
         self._bind(reader, targets[0], value)
         is_random = isinstance(value, sympy.Basic) and value.has(model.RandomVariable)
         if reader.asked and not is_random or entry.statement.label:

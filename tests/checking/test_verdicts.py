@@ -1,5 +1,6 @@
 """Typed answers get the verdicts and the slips that they are labelled with."""
 
+import time
 import tomllib
 from decimal import Decimal
 from fractions import Fraction
@@ -92,10 +93,14 @@ def test_sympy_objects_as_answers():
     assert check(1 - exp(-x / 3), pdf, X, x).mistake == "cdf-for-pdf"
 
 
-def test_a_slow_answer_is_undecided():
-    answer = r"\int_0^1\int_0^1\int_0^1\int_0^1 \sin(a b c u) \,da\,db\,dc\,du"
-    verdict = check(answer, E, Die("D"), timeout=0.3)
-    assert verdict.status == "undecided" and "time limit" in verdict.message
+@pytest.mark.parametrize(
+    "answer",
+    [r"\sqrt{|\int_0^1\int_0^1\int_0^1\int_0^1 \sin(a b c u) \,da\,db\,dc\,du|}", r"\ln \sum_{k=1}^\infty 1/k"],
+)
+def test_a_slow_answer_is_undecided_in_time(answer):
+    start = time.process_time()
+    assert check(answer, E, Die("D"), timeout=0.3).status == "undecided"
+    assert time.process_time() - start < 2
 
 
 def test_a_badly_put_question_is_an_error():

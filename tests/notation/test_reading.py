@@ -91,7 +91,7 @@ def test_refusal_gives_place_and_cause(text, offset, cause):
         "Gamma(10^8)",
         "floor(e^99999)",
         "sqrt(7^9000 + 2)",
-        "*".join(["9^9999"] * 999),
+        "*".join(["9^9999"] * 400),
         "(" * 500 + "1" + ")" * 500,
         "-" * 5000 + "1",
         "2^" * 3000 + "2",

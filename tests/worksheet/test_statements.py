@@ -44,6 +44,11 @@ def test_results_that_are_not_numbers():
     assert (m.name, estimate, matrix) == ("m", 3, sympy.Matrix([[m, 2 * m], [2 * m, 4 * m]]))
 
 
+def test_definitions_cannot_grow_without_bound():
+    errors = [entry.error for entry in entries("Y = a\n" + "Y = Y (1 + Y)\n" * 60) if entry.error]
+    assert "100,000 parts" in errors[0]
+
+
 def test_a_seeded_sample_repeats():
     first, second = (entry.value.tolist() for entry in entries("D ~ Die(6)" + "; sample(D, 50, seed = 1)" * 2)[1:])
     assert first == second and set(first) == {1, 2, 3, 4, 5, 6}
