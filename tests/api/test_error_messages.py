@@ -1,7 +1,7 @@
 """Each of the four errors is raised where it should be, and names the cause."""
 
 import pytest
-from sympy import Max, Symbol, log, oo, sin, sqrt
+from sympy import Max, Symbol, log, oo, sqrt
 
 import symprob as sp
 from symprob import E, Eq, LimitError, ModelError, P, SymprobError, UndefinedError, UnsupportedError
@@ -38,7 +38,7 @@ CASES = {
         (lambda: sp.Corr(Z, sp.Bernoulli("B", 1)), "variance of B is zero"),
         (lambda: sp.independent(*sp.MultivariateNormal("X Y", [0, 0], [[1, p], [p, 1]])), r"\bp\b"),
     ],
-    UnsupportedError: [(lambda: P(Z + sin(3 * Z) < 1), "cannot solve.*for Z")],
+    UnsupportedError: [(lambda: sp.pdf(Z**5 + Z, x), r"cannot solve.*Z\*\*5.*for Z")],
     LimitError: [
         (lambda: E(Z**2, timeout=1e-9), "time limit.*timeout="),
         (lambda: sp.sample(D, 10**9), "at most 50,000,000 draws"),

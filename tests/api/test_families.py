@@ -255,7 +255,10 @@ def test_guess(family):
     with plain_elimination():
         found = law(X, given=~Eq(X, R(1, 7)))
     assert found.record is family
-    assert [float(value) for value in found.parameters] == close([float(v) for v in typical(family).values()])
+    parameters = found.parameters
+    if family.name == "DiscreteUniform":  # its constructor takes the items, and its record their ends
+        parameters = min(*parameters), max(*parameters)
+    assert [float(value) for value in parameters] == close([float(v) for v in typical(family).values()])
 
 
 @families()

@@ -136,6 +136,7 @@ def test_masses_of_a_symbolic_multiple():
     assert result.subs({c: 0, y: 0}) == 1
     K = sp.Poisson("K", 1)
     assert_value(pmf(c * K**2, y).subs({c: 3, y: 12}), stats.poisson.pmf(2, 1))
+    assert_value(pmf(c * exp(K), y).subs({c: 3, y: 3 * exp(2)}), stats.poisson.pmf(2, 1))
     assert_value(pmf(c / (1 + K), y).subs({c: 3, y: 1}), stats.poisson.pmf(2, 1))
 
 
@@ -168,6 +169,11 @@ EDGES = {
     "sum of no copies": (lambda: cdf(iid(T, n).sum(), y), {n: 0, y: 0}, 1),
     "no weight on a Cauchy part": (lambda: E(sp.Mixture("X", [(p, C), (1 - p, Z + 1)])), {p: 0}, 1),
     "mgf of no claims": (lambda: sp.mgf(iid(T, sp.Poisson("N", a)).sum(), y), {a: 0, y: 2}, 1),
+    "mgf of a zero factor": (
+        lambda: sp.mgf(c * sp.Poisson("K", b) * sp.Laplace("X", m, a), y),
+        {a: 1, c: -2, m: -2, b: 0, y: Rational(1, 4)},
+        1,
+    ),
     "zeroth power": (lambda: cdf(U**a, y), {a: 0, y: 1}, 1),
     "power of one": (lambda: cdf(a**Z, y), {a: 1, y: 1}, 1),
     "t with one degree": (lambda: E(Z / sympy.sqrt(sp.ChiSquared("Q", n) / n)), {n: 1}, sympy.nan),
@@ -224,6 +230,21 @@ def test_a_label_never_equals_a_number():
 )
 def test_a_density_at_a_removable_singularity(X, place, expected):
     assert_value(pdf(X, y).subs(y, place), expected)
+
+
+def test_the_minimum_of_two_counts():
+    result = pmf(Min(sp.Poisson("X", HALF), sp.Poisson("Y", HALF)), y).subs(y, 0)
+    assert_value(result, 1 - stats.poisson.sf(0, 0.5) ** 2)
+
+
+def test_an_atom_at_the_break_point_of_an_exponential():
+    result = cdf(exp(sp.Binomial("K", 4, Rational(1, 4)) * sp.Laplace("X", 0, 1)), y).subs(y, 1)
+    assert_value(result, (1 + 0.75**4) / 2)
+
+
+def test_no_weight_on_a_part_whose_mgf_is_infinite():
+    X = sp.Mixture("X", [(p, sp.Geometric("K", HALF)), (1 - p, sp.Triangular("Y", -1, 2, 0))])
+    assert_value(sp.mgf(X, y).subs({p: 0, y: 1}), stats.triang(1 / 3, -1, 3).expect(np.exp, points=[0]))
 
 
 def test_a_random_rank():
