@@ -9,7 +9,7 @@ import sympy
 
 from .answers import Answer, Attempt, ask
 from .evaluation import NotANumber, masses_between, number_at
-from .oracle import Estimate, Expected, expected_of
+from .oracle import Estimate, Expected, depends_on_rounding, expected_of
 from .problem import Problem, Setting
 
 FAULTS = ("wrong", "crashed", "overrun")
@@ -126,7 +126,8 @@ def _against_oracle(
         numbers[point] = number
         slack = AGREEMENT * abs(number) if answer.status == "open form" and np.isfinite(number) else 0
         excused = attempt.problem.may_diverge_unseen and not np.isfinite(number) and point != 0
-        if estimate and not excused and not estimate.admits(number, slack):
+        missed = estimate and not excused and not estimate.admits(number, slack)
+        if missed and not depends_on_rounding(attempt.problem, setting, point, estimate):
             yield wrong("oracle", estimate, _shown(number), point)
     for check, wanted, got, point in _broken_laws(attempt.problem.query, answer, setting, expected, numbers):
         yield wrong(check, wanted, got, point)

@@ -13,12 +13,13 @@ from .world import CONTINUOUS_FAMILIES, COUNTING_FAMILIES, CannotList, World
 
 # Every region that the generator gives to Joint lies in this square.
 JOINT_RANGE = (-1, 2)
+FINE_BITS, COARSE_BITS = 42, 32
 
 
-def snapped(values):
+def snapped(values, bits: int = FINE_BITS):
     """Round away the last bits, so that sqrt(2)**2 ties with 2."""
     mantissa, exponent = np.frexp(np.asarray(values, dtype=float))
-    return np.ldexp(np.round(mantissa * 2.0**42), exponent - 42)
+    return np.ldexp(np.round(mantissa * 2.0**bits), exponent - bits)
 
 
 def _piecewise(*pieces):
@@ -28,7 +29,6 @@ def _piecewise(*pieces):
 FUNCTIONS = {
     "S": np.float64,
     "oo": np.inf,
-    "snapped": snapped,
     "exp": np.exp,
     "log": np.log,
     "sqrt": np.sqrt,
@@ -39,14 +39,21 @@ FUNCTIONS = {
     "Min": np.minimum,
     "Max": np.maximum,
     "Mod": np.mod,
-    "floor": lambda x: np.floor(snapped(x)),
-    "ceiling": lambda x: np.ceil(snapped(x)),
-    "Eq": lambda left, right: snapped(left) == snapped(right),
-    "Ne": lambda left, right: snapped(left) != snapped(right),
     "Piecewise": _piecewise,
     "u": None,
     "v": None,
 }
+
+
+def _functions_with_ties(bits: int) -> dict[str, Callable]:
+    snap = partial(snapped, bits=bits)
+    return {
+        "snapped": snap,
+        "floor": lambda x: np.floor(snap(x)),
+        "ceiling": lambda x: np.ceil(snap(x)),
+        "Eq": lambda left, right: snap(left) == snap(right),
+        "Ne": lambda left, right: snap(left) != snap(right),
+    }
 
 
 class _ForArrays(ast.NodeTransformer):
@@ -112,12 +119,12 @@ class Sample:
 class Interpreter:
     """A problem's model, realised in one world."""
 
-    def __init__(self, problem: Problem, setting: Setting, world: World) -> None:
+    def __init__(self, problem: Problem, setting: Setting, world: World, bits: int) -> None:
         self.world = world
         self.log_densities: dict[str, Callable] = {}
         self._pin: Pin | None = problem.pin
         self._redraw: dict[int, Callable] = {}
-        self._names = FUNCTIONS | {"iid": self._iid}
+        self._names = FUNCTIONS | _functions_with_ties(bits) | {"iid": self._iid}
         for constructor, draw in self._constructors().items():
             self._names[constructor] = partial(self._construct, draw)
         self._names |= {name: np.float64(self.value(value)) for name, value in setting.items()}
@@ -222,8 +229,8 @@ class Interpreter:
         return tuple(part / sum(parts) for part in parts)
 
 
-def interpret(problem: Problem, setting: Setting) -> Interpreter:
+def interpret(problem: Problem, setting: Setting, bits: int) -> Interpreter:
     try:
-        return Interpreter(problem, setting, World(exact=True))
+        return Interpreter(problem, setting, World(exact=True), bits)
     except CannotList:
-        return Interpreter(problem, setting, World(exact=False))
+        return Interpreter(problem, setting, World(exact=False), bits)

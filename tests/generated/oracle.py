@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from .interpreter import interpret, snapped
+from .interpreter import COARSE_BITS, FINE_BITS, interpret, snapped
 from .problem import Problem, Setting
 from .world import BATCH_SIZE, BATCHES
 
@@ -125,11 +125,11 @@ class Outcomes:
         return values, np.bincount(index, self.weight), repeats
 
 
-def expected_of(problem: Problem, setting: Setting) -> Expected:
+def expected_of(problem: Problem, setting: Setting, bits: int = FINE_BITS) -> Expected:
     if problem.divergence:
         return Expected({None: Estimate(float(problem.divergence.replace("oo", "inf")))})
     with warnings.catch_warnings(action="ignore"):
-        model = interpret(problem, setting)
+        model = interpret(problem, setting, bits)
         world = model.world
         quantities = [np.asarray(model.value(argument), dtype=float) for argument in problem.arguments]
         if problem.query == "entropy" and problem.arguments[0] in model.log_densities:
@@ -141,6 +141,12 @@ def expected_of(problem: Problem, setting: Setting) -> Expected:
         if not outcomes.reliable:
             return Expected()
         return ANSWERS[problem.query](outcomes, *outcomes.quantities)
+
+
+def depends_on_rounding(problem: Problem, setting: Setting, point: Fraction | None, estimate: Estimate) -> bool:
+    """Whether ties that only floats see, such as 1 + X**2 == 1 for a tiny X, move the estimate."""
+    coarse = expected_of(problem, setting, COARSE_BITS).values.get(point)
+    return coarse is not None and abs(coarse.value - estimate.value) > estimate.error
 
 
 def _probes(outcomes: Outcomes, levels: list[float]) -> list[Fraction]:

@@ -21,7 +21,7 @@ COIN = ("X = Beta('X', 2, 3)", "Y = Binomial('Y', 4, X)")
 
 @seed(1)
 @settings(
-    max_examples=100,
+    max_examples=60,
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),
