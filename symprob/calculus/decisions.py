@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from symprob.calculus.form import Atom, Form, Operand, as_form, symbols_in
+from symprob.calculus.form import Form, Operand, as_form, symbols_in
 from symprob.calculus.numeric import floor_of_constant
 from symprob.calculus.ratio import Ratio
-from symprob.calculus.structure import atoms_in, by_dependence, has_head
+from symprob.calculus.structure import atoms_in, by_dependence
 from symprob.calculus.workspace import ws
 
 # A set of possible signs is a bit mask.
@@ -58,20 +58,32 @@ def settled(form: Form) -> Form:
     return ws.facts.settled(form)
 
 
-def _may_be_level(factor: Atom) -> bool:
-    """Whether a form with this atom could be zero on a whole interval without being zero everywhere."""
-    if factor.head in ("base", "log"):
-        return any(exponent != 1 for _, exponent in factor.args[0].factored()[1])  # such as sqrt(x**2)
-    if factor.head in ("asin", "atan"):
-        return has_head(factor.args[0], "sin", "cos")
-    return factor.head == "floor" or not isinstance(factor.head, str)
+def _may_be_level(form: Form) -> bool:
+    """Whether the form could be zero on a whole interval, though it is not zero on its face."""
+    angles = {f.args[0] for f in atoms_in(form) if f.head in ("sin", "cos") and f.mask & ws.generic}
+    inverses = {f for f in atoms_in(form) if f.head in ("asin", "atan") and f.mask & ws.generic}
+    if len(angles) + len(inverses) > 1:  # they have too many identities
+        return True
+    for factor, exponent in (pair for monomial in form.terms for pair in monomial):
+        varying = [part for part in (*factor.args, as_form(exponent)) if part.mask & ws.generic]
+        if not all(map(is_null, varying)):
+            return True
+        if varying and (factor.head == "floor" or not isinstance(factor.head, str)):
+            return True
+        if varying and factor.head in ("base", "log"):
+            base = factor.args[0]
+            if any(e != 1 for _, e in base.factored()[1]) and base.mask & ws.generic:  # such as sqrt(x**2) - x
+                return True
+            if len(varying) == 1 and not surely(exponent if base.mask & ws.generic else base - 1, NONZERO):
+                return True
+    return False
 
 
 def is_null(form: Form) -> bool:
     """Whether form = 0 pins a continuous symbol, and so has measure zero."""
     if not form.mask & ws.generic or form.mask & ws.solving:
         return False
-    if form.plain is None and any(_may_be_level(factor) for factor in atoms_in(form) if factor.mask & ws.generic):
+    if form.plain is None and _may_be_level(form):
         return False
     if not form.mask & ~ws.generic:
         return True

@@ -20,12 +20,12 @@ MAX_TAIL_TERMS = 200
 
 def order_statistics(sample: SampleInfo, statistics: list[Source]) -> dict[Source, Node]:
     """Variables with the joint law of these order statistics. NoClosedForm if the members' law is mixed."""
-    frozen = sample.shared | sample.size.variables
     ranks = {source: source.law.argument for source in statistics}
+    frozen = sample.shared.union(sample.size.variables, *(rank.variables for rank in ranks.values()))
     if len(statistics) > 1:  # their order must be one and the same for every random size
-        if sample.size.variables and set(ranks.values()) != {const(1), sample.size}:
+        if (frozen - sample.shared) and set(ranks.values()) != {const(1), sample.size}:
             raise NoClosedForm
-        if not sample.size.variables:
+        if not frozen - sample.shared:
             statistics = sorted(
                 statistics, key=lambda s: in_ascending_order([r.data for r in ranks.values()]).index(ranks[s].data)
             )

@@ -106,6 +106,8 @@ def solve(
         )
     if timeout is not None and (not isinstance(timeout, int | float) or not timeout > 0):
         raise ModelError(f"timeout must be a positive number of seconds, or None, but it is {timeout!r}.")
+    if query.name != "E" and any(subject.has(sympy.I) and variables_in(subject) for subject in query.subjects):
+        raise ModelError("the expression has the imaginary unit in it, but a random variable must be real.")
     assumptions = [] if assuming is None else list(assuming) if isinstance(assuming, tuple | list) else [assuming]
     try:
         run = _Run(query, *split_given(given), [as_event(a) for a in assumptions if a is not True], timeout)

@@ -56,6 +56,8 @@ def Joint(names: str, density: Any, symbols: Iterable[Any], where: Any = None, n
     4/9
     """
     bound = tuple(bound_symbol(symbol, names) for symbol in (symbols if isinstance(symbols, Iterable) else [symbols]))
+    if whole := [symbol for symbol in bound if symbol.is_integer]:
+        raise ModelError(f"Joint is for densities, but {whole[0]} is an integer symbol. Use JointTable, or Discrete.")
     region = () if where is None else (as_event(where),)
     weight = exact(density, f"the density of {names}")
     return _components(

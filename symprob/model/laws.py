@@ -193,7 +193,12 @@ def independent_copy(expr: sympy.Expr, suffix: str, key: tuple[Any, ...]) -> sym
             return shared[item.identity]
         return item if item.is_Number or not copies else item.xreplace(copies)
 
-    for variable in owned_by(variables_in(expr)):
+    parts = owned_by(variables_in(expr))
+    summarised = {variable.law.sample.identity for variable in parts if hasattr(variable.law, "sample")}
+    for variable in parts:
+        if variable.origin is not None and variable.origin.identity in summarised:
+            copies[variable] = change(variable.origin).member(variable.origin.place_of(variable))
+            continue
         copies[variable] = RandomVariable(
             variable.name + suffix, variable.law.copied(change), False, (*key, variable.identity)
         )

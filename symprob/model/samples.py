@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from symprob.errors import LimitError, ModelError
+from symprob.errors import LimitError, ModelError, UnsupportedError
 from symprob.families.family import COUNT, SIZE
 from symprob.model.laws import Defined, Law, Replace, independent_copy, owned_by
 from symprob.model.named import check_number
@@ -37,7 +37,12 @@ class Sample:
         return f"iid({self.base}, {self.size})"
 
     def copied(self, change: Replace) -> Sample:
-        return self
+        if any(change(parameter) is not parameter for parameter in self.shared):
+            raise UnsupportedError(f"cannot copy a statistic of {self} together with a random parameter of it.")
+        return Sample(self.base, change(self.size))
+
+    def place_of(self, member: RandomVariable) -> int:
+        return next(i for i, known in self._members.items() if known.identity == member.identity)
 
     def renamed(self, identity: tuple[Any, ...], suffix: str) -> Sample:
         copy = Sample(self.base, self.size)
@@ -156,7 +161,7 @@ class Statistic(Law):
         return [*sample.shared, sample.size, *symbols, *([] if self.argument is None else [self.argument])]
 
     def copied(self, change: Replace) -> Statistic:
-        return Statistic(change(self.sample), self.kind, self.argument)
+        return Statistic(change(self.sample), self.kind, None if self.argument is None else change(self.argument))
 
 
 class Observed(Boolean):

@@ -148,6 +148,9 @@ class Differs(Equals):
 
 
 def check_label(variable: RandomVariable, value: sympy.Expr) -> None:
+    if variable.law.labels and not isinstance(value, Label | RandomVariable):
+        if not value.is_number or Label(str(value)) in variable.law.labels:
+            raise ModelError(f'{variable} takes labels, so compare it with a string: {variable}.eq("{value}").')
     if isinstance(value, Label) and value not in variable.law.labels:
         labels = ", ".join(sorted(repr(label.name) for label in variable.law.labels)[:12])
         raise ModelError(

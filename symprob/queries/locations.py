@@ -6,6 +6,7 @@ from typing import Any, Unpack
 import sympy
 
 from symprob.calculus.decisions import NIL, NONNEG, POS, decide, holds, settled, wholeness
+from symprob.calculus.elementary import NotReal
 from symprob.calculus.extrema import maxima, stretches
 from symprob.calculus.form import ONE, Form, Symbol, as_form, new_symbol
 from symprob.calculus.functions import ceiling, floor
@@ -14,7 +15,7 @@ from symprob.calculus.integrals import between
 from symprob.calculus.intervals import Profile, in_ascending_order, profile, solved_for
 from symprob.calculus.limits import End, limit
 from symprob.calculus.transform import NoClosedForm, derivative, substitute
-from symprob.calculus.workspace import attempt, check_deadline, record, setting, ws
+from symprob.calculus.workspace import attempt, check_deadline, check_size, record, setting, ws
 from symprob.calculus.writing import write
 from symprob.engine.evaluation import constant_value
 from symprob.engine.finite import Table
@@ -27,6 +28,8 @@ from symprob.families.recognition import whole_runs
 from symprob.model.numbers import exact
 from symprob.model.variable import variables_in
 from symprob.queries.distributions import cumulative_terms, density_terms, mass_terms
+
+MAX_MODES = 5000
 
 
 def argument(item: object, is_integer: bool, name: str = "x") -> Symbol:
@@ -116,9 +119,13 @@ def _root(gap: Form, x: Symbol, low: Form | None, high: Form | None) -> Form:
 
 def _first_whole(gap: Form, k: Symbol, low: Form | None, high: Form | None) -> Form:
     """The least integer above low at which a rising function is not negative."""
-    if gap.mask != k.bit or low is None or low.mask:
-        x = argument(None, False)
-        return ceiling(_root(substitute(gap, k, x), x, low, high))
+    try:
+        with attempt():
+            x = argument(None, False)
+            return ceiling(_root(substitute(gap, k, x), x, low, high))
+    except (NoClosedForm, NotReal):
+        if gap.mask != k.bit or low is None or low.mask:
+            raise NoClosedForm from None
 
     def reached(n: int) -> bool:
         check_deadline()
@@ -183,6 +190,7 @@ def _mode(given: Given, item: Node) -> Spans:
         spans = _mode(given, item.args[0])
         if any(low is None or high is None or (high - low).integer is None for low, high, _ in spans):
             raise NoClosedForm
+        check_size(sum((high - low).integer for low, high, _ in spans), MAX_MODES, "modes in a set")
         values = [
             item.data[0] + item.data[1] * (low + i) for low, high, _ in spans for i in range((high - low).integer + 1)
         ]

@@ -17,7 +17,7 @@ from symprob.engine.given import Given
 from symprob.engine.means import MAX_POWER, existing_mean, mean, variance
 from symprob.engine.nodes import Node, function
 from symprob.engine.solving import Options, Query, solve
-from symprob.errors import UndefinedError
+from symprob.errors import ModelError, UndefinedError
 from symprob.model import Normal, RandomVariable
 from symprob.model.events import as_event
 from symprob.model.numbers import exact
