@@ -16,6 +16,8 @@ from symprob.worksheet.entries import Entry, Report
 from symprob.worksheet.figures import figure_of
 from symprob.worksheet.typeset import typeset
 
+_WIDEST = 110
+
 
 def _printable(typed: str) -> str:
     return "".join(character for character in " ".join(typed.split()) if character.isprintable())
@@ -75,6 +77,11 @@ def as_json(report: Report, _title: str) -> str:
     return json.dumps(records, indent=2, ensure_ascii=False) + "\n"
 
 
+def _is_too_wide(entry: Entry) -> bool:
+    """Whether the exact value would push its decimal off the page, and so goes below it."""
+    return _has_value(entry) and len(results.as_text(entry.value)) > _WIDEST and bool(results.decimal(entry.value))
+
+
 def _formula(entry: Entry) -> str | None:
     """The statement and its value in LaTeX."""
     if entry.restated:
@@ -83,7 +90,7 @@ def _formula(entry: Entry) -> str | None:
         return None
     formula = typeset(entry.tree)
     if _has_value(entry):
-        formula += f" = {results.as_latex(entry.value)}"
+        formula += "" if _is_too_wide(entry) else f" = {results.as_latex(entry.value)}"
         if approximation := results.approximation(entry.value):
             sign, digits = approximation
             formula += (" = " if sign == "=" else r" \approx ") + re.sub(r"e\+?(.*)", r" \\times 10^{\1}", digits)
@@ -111,6 +118,8 @@ class Markup:
             yield self.paragraph.format(" ".join(heading + typed))
         if formula is not None:
             yield self.formula(formula)
+        if _is_too_wide(entry):
+            yield self.paragraph.format(f"Exactly: {self.code(results.as_text(entry.value))}")
         if statement.answer is not None:
             yield self.paragraph.format(f"Answer: {self.code(_printable(statement.answer))}")
         if entry.error:
@@ -137,7 +146,7 @@ def _markdown_code(typed: str) -> str:
 
 _LATEX = Markup(
     words=render.escape_latex,
-    code=lambda typed: rf"\texttt{{{render.escape_latex(typed)}}}",
+    code=lambda typed: re.sub(r"\d{20}", r"\g<0>\\allowbreak{}", rf"\texttt{{{render.escape_latex(typed)}}}"),
     strong=r"\textbf{{{}}}",
     paragraph=r"\noindent {}",
     formula=lambda formula: rf"\[ {formula} \]",

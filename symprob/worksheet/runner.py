@@ -53,6 +53,7 @@ class Runner:
         self.scope = Scope()
         self.rows: dict[str, Rows] = {}
         self.labelled: dict[str, Entry] = {}
+        self.derived: set[tuple[Any, ...]] = set()
         self.line = 0
 
     def run(self, statement: Statement) -> Entry:
@@ -174,7 +175,12 @@ class Runner:
         self._record(entry, reader, node, value)
 
     def _record(self, entry: Entry, reader: QueryReader, node: Node, value: Any) -> None:
-        entry.is_query, entry.value, entry.derivations = True, value, reader.derivations
+        entry.is_query, entry.value = True, value
+        # A check of what was just derived does not repeat the steps.
+        derived = node.spelling, tuple(expr for asked in reader.asked for expr in asked.question.expressions())
+        if not (entry.statement.is_check and derived in self.derived):
+            entry.derivations = reader.derivations
+        self.derived.add(derived)
         if reader.asked and reader.asked[-1].node is unwrapped(node):
             entry.problem = Problem(value, [reader.asked[-1].question], subject=reader.asked[-1].subject)
         else:

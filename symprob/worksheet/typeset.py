@@ -12,6 +12,7 @@ from symprob.render import escape_latex, latex
 _SIGNS = {
     "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "≈": r"\approx", "in": r"\in", "not in": r"\notin", "*": r"\cdot",
     "%": r"\%", "mod": r"\bmod", "..": r",\dots,", "...": r"\dots", "||": r"\,\|\,", "&": r",\;", ",": r",\,",
+    ":": r":\;",
     "for": r"\text{ for }", "else": r"\text{ otherwise }", "choose": r"\text{ choose }",
 }  # fmt: skip
 _KINDS = {"GIVEN": r"\mid", "AND": r"\text{ and }", "OR": r"\text{ or }", "NOT": r"\text{not }", "TILDE": r"\sim"}
@@ -47,7 +48,9 @@ def typeset(node: Node) -> str:
         return _text(f" {node.text} ".lstrip() if kind == "ASSUME" else f" {node.text} ")
     if kind == "group":
         opener, closer = (_BRACKETS.get(bracket, bracket) for bracket in node.text)
-        return rf"\left{opener} {typeset(parts[0])} \right{closer}"
+        inside = typeset(parts[0])
+        is_tall = re.search(r"\\(?:frac|binom|int|left)", inside) or opener == "|"
+        return rf"\left{opener} {inside} \right{closer}" if is_tall else f"{opener} {inside} {closer}"
     if kind in ("power", "subscript"):
         return f"{{{typeset(parts[0])}}}{parts[1].text}{{{_bare(parts[2])}}}"
     if kind == "script":

@@ -61,6 +61,12 @@ def test_json_has_an_object_for_each_query_check_and_failure():
     assert failure["error"].startswith("line 6, column 3")
 
 
+def test_a_long_exact_value_leaves_its_decimal_in_view():
+    markdown = symprob("solve", "-e", "K ~ Bin(200, 1/3); P(K = 0)", "--format", "markdown").stdout
+    assert rf"\approx {(2 / 3) ** 200 * 1e36:.6g} \times 10^{{-36}}" in markdown
+    assert f"Exactly: `{2**200}/{3**200}`" in markdown
+
+
 def test_a_huge_exact_value_is_printed():
     (record,) = json.loads(symprob("solve", "-e", "K ~ Bin(9000, 1/7); P(K = 0)", "--format", "json").stdout)
     assert len(record["exact"]) > 14_000 and record["decimal"] is None
