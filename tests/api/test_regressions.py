@@ -89,7 +89,7 @@ def test_a_sine_of_two_variables_inside_an_integral():
 def test_a_periodic_function_of_a_mixed_law():
     X = sp.Mixture("X", [(Rational(1, 3), sp.Uniform("A", 2, 4)), (Rational(2, 3), sp.Poisson("K", 3))])
     counted = sum(stats.poisson.pmf(k, 3) for k in range(40) if math.sin(k) <= 0.5)
-    assert_value(cdf(sin(X) ** 3, y).subs(y, Rational(1, 8)), (4 - 5 * math.pi / 6) / 6 + 2 * counted / 3)
+    assert_value(cdf(sin(X) ** 3, y, timeout=3).subs(y, Rational(1, 8)), (4 - 5 * math.pi / 6) / 6 + 2 * counted / 3)
 
 
 def test_a_floor_of_the_argument_is_not_a_constant():
@@ -106,7 +106,7 @@ def test_a_condition_can_remove_an_atom():
 
 
 def test_the_minimum_of_a_normal_and_a_die_with_symbols():
-    result = cdf(Min(sp.Die("N", n), sp.Normal("X", m, s)), y).subs({n: 4, m: 1, s: 2, y: Rational(5, 2)})
+    result = cdf(Min(sp.Die("N", n), sp.Normal("X", m, s)), y).subs([(y, Rational(5, 2)), (n, 4), (m, 1), (s, 2)])
     assert_value(result, 1 - stats.norm.sf(2.5, 1, 2) / 2)
 
 
