@@ -31,7 +31,7 @@ class UnsupportedError(SymprobError):
     """The engine cannot take one of the steps; the message names it.
 
     >>> X = Normal("X", 0, 1)
-    >>> P(X + sin(X**3) < 1)  # doctest: +ELLIPSIS
+    >>> pdf(X**5 + X, y)  # doctest: +ELLIPSIS
     Traceback (most recent call last):
     symprob.errors.UnsupportedError: cannot solve...
     """

@@ -256,6 +256,8 @@ def _fourier(kernel: Kernel, slope: Form) -> Form:
     x, poles = kernel.x, kernel.poles()
     real, frequency = real_and_imaginary(slope)
     quadratics = [coefficients(base, x, 2) for base in poles]
+    if not real and not poles and len(kernel.powers) == 1 and not kernel.polynomial.has(x):
+        return _fourier_of_t(kernel, absolute(require_nonzero(frequency)))
     if real or len(poles) != len(kernel.powers) or not all(quadratics):
         raise NoClosedForm
     if max(as_polynomial(kernel.polynomial, x) or {}) + 1 > 2 * sum(poles.values()):
@@ -277,6 +279,19 @@ def _fourier(kernel: Kernel, slope: Form) -> Form:
             )
         )
     return 2 * PI * I * side * total(residues)
+
+
+def _fourier_of_t(kernel: Kernel, frequency: Form) -> Form:
+    """For a power of a quadratic that is not whole, by Basset's integral."""
+    ((base, e),) = kernel.powers.items()
+    if not (quadratic := coefficients(base, kernel.x, 2)):
+        raise NoClosedForm
+    c, b, a = quadratic
+    for condition in (a, 4 * a * c - b**2, order := -e - HALF):
+        _require_positive(condition)
+    width, turn = sqrt(4 * a * c - b**2) / (2 * a), substitute(kernel.exponential, kernel.x, -b / (2 * a))
+    scale = 2 * sqrt(PI) * power(a, e) / gamma(-e)
+    return turn * scale * power(frequency / (2 * width), order) * besselk(order, width * frequency)
 
 
 def _residue(regular: Form, x: Symbol, pole: Form, order: int) -> Form:

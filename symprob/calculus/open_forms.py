@@ -57,6 +57,14 @@ class Sum(sympy.Sum):
         return _evaluate(self, prec)
 
 
+class erfinv(sympy.erfinv):
+    """For a far tail: sympy's own rounds its argument to 1 or -1, and gives infinity."""
+
+    def _eval_evalf(self, prec: int) -> sympy.Expr | None:
+        lost = self.args[0].q.bit_length() if self.args[0].is_Rational else 0
+        return super()._eval_evalf(prec + lost)
+
+
 def compiled(expr: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Function:
     """The expression as a function of these symbols, on mpmath numbers."""
     if isinstance(expr, sympy.Integral | sympy.Sum):

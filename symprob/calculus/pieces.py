@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from symprob.calculus.cases import Guards, assumed, in_order
+from symprob.calculus.cases import Guards, assumed, in_order, signs_along
 from symprob.calculus.decisions import (
     ANY,
     NEG,
@@ -31,11 +31,13 @@ from symprob.calculus.factoring import monomials
 from symprob.calculus.form import ZERO, Form, Singular, Symbol, symbols_in, total
 from symprob.calculus.identities import is_zero
 from symprob.calculus.limits import End, is_infinite, limit
+from symprob.calculus.proofs import quick_proofs
 from symprob.calculus.regions import joined
-from symprob.calculus.structure import atoms_in, coefficients
+from symprob.calculus.structure import atoms_in, coefficients, has_head
 from symprob.calculus.transform import NoClosedForm, break_forms, refreshed
 from symprob.calculus.workspace import check_deadline, setting, ws
 from symprob.calculus.writing import write
+from symprob.errors import UnsupportedError
 
 RELATIONS = {NEG: sympy.Lt, NONPOS: sympy.Le, NIL: sympy.Eq, NONZERO: sympy.Ne, NONNEG: sympy.Ge, POS: sympy.Gt}
 _NO_VALUE = (Singular, NotReal, Split, NoClosedForm)
@@ -231,14 +233,21 @@ def closed(pieces: list[Piece], x: Symbol, close_ends: bool) -> list[Piece]:
     return found
 
 
-def _removable_points(piece: Piece, x: Symbol) -> list[Piece]:
-    """Where a density's formula is 0/0 inside its own piece, its limit there."""
-    found = []
-    for base in dict.fromkeys(break_forms(piece.value, x)) if isinstance(piece.value, Form) else ():
-        if coefficients(base, x, 1) and all(assumed(_facts(piece.guards), [Guard(base, side)]) for side in (NEG, POS)):
-            if not _is_smooth_across(piece.value, base):
-                found += _limit_piece(Piece((Guard(base, POS), *piece.guards), piece.value), 0, x)
-    return [point for point in found if not is_infinite(point.value)]
+def _with_removable_points(piece: Piece, x: Symbol) -> list[Piece]:
+    """Where a density's formula is 0/0 inside its own piece, its limit there comes first."""
+    points = []
+    facts = _facts(piece.guards)
+    for base in dict.fromkeys(break_forms(piece.value, x)) if isinstance(piece.value, Form) and facts else ():
+        zeros: list[Guard] = []
+        with setting(facts=facts), quick_proofs(), suppress(*_NO_VALUE, UnsupportedError):
+            if sign(base) & NONZERO == NONZERO and not has_head(base, "sin", "cos"):
+                zeros = [cell[0] for cell, mask in signs_along(base, x, True) if mask == NIL and len(cell) == 1]
+        for zero in zeros:
+            if zero.form.has(x) and not _is_smooth_across(piece.value, zero.form):
+                limits = _limit_piece(Piece((Guard(zero.form, POS), *piece.guards), piece.value), 0, x)
+                points += [point for point in limits if not is_infinite(point.value) and point not in points]
+    left_out = [Guard(point.guards[-1].form, NONZERO) for point in points if not point.value]
+    return [*points, Piece((*piece.guards, *left_out), piece.value)]
 
 
 def _limit_piece(piece: Piece, j: int, x: Symbol) -> list[Piece]:
@@ -251,7 +260,7 @@ def _limit_piece(piece: Piece, j: int, x: Symbol) -> list[Piece]:
 
 
 def tidied(cells: list[Piece], arguments: Sequence[Symbol] = (), close_ends: bool = False) -> list[Piece]:
-    if len(cells) == 1 and not cells[0].guards:
+    if len(cells) == 1 and not cells[0].guards and not arguments:
         return cells
     pieces = [Piece(guards, value) for cell, value in cells if (guards := minimal(cell)) is not None]
     zero_is_default = bool(arguments) and all(piece.value is not None for piece in pieces)
@@ -260,10 +269,8 @@ def tidied(cells: list[Piece], arguments: Sequence[Symbol] = (), close_ends: boo
     )
     if not arguments or not arguments[0].bit & ws.generic:
         return pieces
-    points = (
-        [point for piece in pieces for point in _removable_points(piece, arguments[0])] if len(arguments) == 1 else []
-    )
-    return points + closed(pieces, arguments[0], close_ends)
+    pieces = closed(pieces, arguments[0], close_ends)
+    return pieces if arguments[1:] else [p for piece in pieces for p in _with_removable_points(piece, arguments[0])]
 
 
 def condition(guard: Guard, arguments: Sequence[Symbol] = ()) -> sympy.Basic:

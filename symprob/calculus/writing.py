@@ -48,6 +48,7 @@ _CONSTANTS = {
 }
 _SPECIAL: dict[Any, Callable[..., sympy.Expr]] = {
     "betainc": lambda a, b, u: sympy.betainc(a, b, 0, u),
+    "erfinv": lambda u: (open_forms.erfinv if u.is_Rational and 1000 * (1 - abs(u)) < 1 else sympy.erfinv)(u),
     "lambertw": lambda branch, u: sympy.LambertW(u, branch),
     "integral": lambda body, x, low, high: open_forms.Integral(body, (x, low, high)),
     "sum": lambda body, k, low, high: open_forms.Sum(body, (k, low, high)),

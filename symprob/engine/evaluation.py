@@ -4,6 +4,7 @@ import sympy
 
 from symprob.calculus.cases import in_order
 from symprob.calculus.decisions import (
+    ANY,
     MAX_RESIDUES,
     NIL,
     NONNEG,
@@ -24,7 +25,7 @@ from symprob.calculus.reading import apply_function
 from symprob.calculus.regions import EPSILON
 from symprob.calculus.transform import substitute
 from symprob.calculus.workspace import check_deadline
-from symprob.engine.nodes import Node
+from symprob.engine.nodes import Node, is_whole
 
 WAVES = (sympy.sin, sympy.cos, sympy.tan, sympy.cot, sympy.sec, sympy.csc)
 
@@ -39,7 +40,7 @@ def real_where(item: Node) -> list[tuple[Node, int]]:
                 if value.q != 1 or value < 0
                 else []
             )
-        return [] if exponent.op == "const" and wholeness(exponent.data) else [(base, NONNEG)]
+        return [(base, ANY if is_whole(exponent) else NONNEG)]
     if item.op != "fn":
         return []
     u = item.args[0]

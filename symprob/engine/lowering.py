@@ -48,12 +48,14 @@ class Lowering(Evaluator):
     def _var(self, item: Node) -> Form:
         return settled(item.data.symbol)
 
-    def _rel(self, item: Node) -> Form:
-        outer, self.solving = self.solving, True
+    def __call__(self, item: Node) -> Form:
+        if self.solving or item.op not in ("rel", "abs", "order"):
+            return super().__call__(item)
+        self.solving = True
         try:
-            return super()._rel(item)
+            return super().__call__(item)
         finally:
-            self.solving = outer
+            self.solving = False
 
     def whole_part(self, item: Node, value: Form) -> Form:
         if wholeness(value) or not value.mask or item.variables <= self.frozen:

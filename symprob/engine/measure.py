@@ -11,7 +11,7 @@ from symprob.calculus.cases import where
 from symprob.calculus.decisions import NIL
 from symprob.calculus.form import as_form
 from symprob.calculus.limits import is_infinite
-from symprob.calculus.regions import Term
+from symprob.calculus.regions import Term, Unsolved
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import attempt, record, setting, ws
 from symprob.engine.collapsing import Collapser
@@ -137,7 +137,7 @@ def _by_any_route(request: Request) -> Factor:
             with attempt():
                 return _eliminate(request if thorough is None else _collapsed(request, thorough), allow_open=True)
         except NoClosedForm as error:
-            failure = error
+            failure = failure if isinstance(failure, Unsolved) else error
             if len(tried) == 1:
                 break
     raise failure

@@ -213,5 +213,5 @@ def _cost(x: Symbol, factors: list[Factor], owned: int) -> tuple[int, ...]:
 
 def _is_small(x: Symbol, guards: set) -> bool:
     ends = [guard.form.constant_part() for guard in guards if guard.form.mask == x.bit and guard.mask < WHOLE]
-    sides = {guard.mask & ~NIL for guard in guards if guard.form.mask == x.bit}
+    sides = {guard.mask & ~NIL for guard in guards if guard.form.mask == x.bit and guard.mask < WHOLE}
     return len(sides) > 1 and max(ends) - min(ends) <= 12

@@ -16,6 +16,7 @@ from symprob.calculus.elementary import NotReal
 from symprob.calculus.facts import Facts
 from symprob.calculus.form import Form, Singular, Symbol
 from symprob.calculus.intervals import Cell, value_of
+from symprob.calculus.limits import is_infinite
 from symprob.calculus.pieces import Piece, condition, piecewise, tidied
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import Step, calculate, record, setting, ws
@@ -270,8 +271,8 @@ def _failing_edges(model: Model, pieces: list[Piece]) -> list[Boolean]:
 
 
 def _holds_at_edge(piece: Piece, facts: Facts) -> bool:
-    if not isinstance(piece.value, Form | None):
-        return False
+    if not isinstance(piece.value, Form | None) or (piece.value and is_infinite(piece.value)):
+        return False  # neither a set nor an infinite value need be continuous
     try:
         with setting(facts=facts):
             for guard in piece.guards:

@@ -167,10 +167,10 @@ class Validator:
 
     def _require_operands(self, item: Node, given: Given, path: tuple[Node, ...]) -> None:
         for part, mask in real_where(item):
-            bad = relation(part, ANY & ~mask)
-            if item.op == "pow" and item.args[1].op != "const":
+            bad = FALSE if mask == ANY else relation(part, ANY & ~mask)
+            if item.op == "pow" and (item.args[1].op != "const" or item.args[1].data.mask):
                 at_zero = every([relation(part, NIL), relation(item.args[1], NEG)])
-                bad = at_zero if is_whole(item.args[1]) else some([bad, at_zero])
+                bad = at_zero if mask == ANY else some([bad, at_zero])
 
             def problem() -> str:
                 fault = "zero" if mask == NONZERO else "outside its domain"
