@@ -14,7 +14,7 @@ from symprob.model.laws import Component, Defined, Density, Gaussian, Named, Tab
 from symprob.model.named import domain_of
 from symprob.model.numbers import Label
 from symprob.model.samples import Sample, Statistic
-from symprob.model.variable import lineage, variables_in
+from symprob.model.variable import lineage, new_identity, variables_in
 
 _OPPOSITE = {"rate": "scale", "scale": "rate"}
 
@@ -115,7 +115,7 @@ def rebuilt(exprs: Iterable[Basic], values: dict[Basic, Basic], edit: Callable[[
             return iid(change(item.base), change(item.size))
         # The symbols in which a density is written are its own, even if a parameter has the same name.
         outside = {old: new for old, new in replacements.items() if old not in getattr(item, "symbols", ())}
-        return item.copied(lambda expr: expr.xreplace(outside))
+        return item.copied(lambda expr: expr.xreplace(outside)).renamed(new_identity(), "")
 
     for variable in ancestry(exprs):
         law = variable.law
@@ -125,6 +125,15 @@ def rebuilt(exprs: Iterable[Basic], values: dict[Basic, Basic], edit: Callable[[
             law = law.copied(change)
         replacements[variable] = RandomVariable(variable.name, edit(variable, law), named_by_user=False)
     return replacements
+
+
+def with_independent_variables(exprs: list[Basic]) -> dict[Basic, Basic]:
+    """Replacements that keep each variable's own law but part it from the others; none if they share nothing."""
+    variables = variables_in(*exprs)
+    roots = [{getattr(x.law, "block", None) or getattr(x.law, "sample", x) for x in ancestry([v])} for v in variables]
+    if len(set().union(*roots)) == sum(map(len, roots)):
+        return {}
+    return {variable: rebuilt([variable], {}, lambda _, law: law)[variable] for variable in variables}
 
 
 def with_rate_for_scale(exprs: list[Basic], most: int) -> Iterator[dict[Basic, Basic]]:

@@ -13,7 +13,7 @@ from sympy.logic.boolalg import Boolean
 from symprob import queries
 from symprob.checking.models import has_hidden_limits, rebuilt
 from symprob.errors import ModelError, SymprobError
-from symprob.model.numbers import exact, without_floats
+from symprob.model.numbers import without_floats
 
 _COMMON_OPTIONS = ("given", "assuming", "timeout")
 _MAY_NOT_EXIST = ("E", "Var", "Std", "Cov", "Corr", "moment", "central_moment", "skewness", "kurtosis")
@@ -27,13 +27,7 @@ def is_event(value: Any) -> bool:
 def _mapped(value: Any, change: Callable[[Any], Any]) -> Any:
     if isinstance(value, (tuple, list)):
         return tuple(_mapped(part, change) for part in value)
-    return (
-        change(value)
-        if isinstance(value, (Basic, sympy.MatrixBase))
-        else exact(value)
-        if type(value) is float
-        else value
-    )
+    return change(value) if isinstance(value, (Basic, sympy.MatrixBase)) else value
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,5 +116,5 @@ class Question:
         def change(part: Basic) -> Basic:
             return without_floats(part).xreplace(replacements)
 
-        options = {name: value if name == "timeout" else _mapped(value, change) for name, value in self.options.items()}
+        options = {name: _mapped(value, change) for name, value in self.options.items()}
         return Question(self.query, _mapped(self.args, change), options)

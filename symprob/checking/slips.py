@@ -11,7 +11,7 @@ from sympy import Expr, S
 from sympy.core.relational import Relational
 
 from symprob import queries
-from symprob.checking.models import with_rate_for_scale
+from symprob.checking.models import with_independent_variables, with_rate_for_scale
 from symprob.checking.question import Question, is_event
 from symprob.checking.target import Kind
 from symprob.model.variable import variables_in
@@ -100,12 +100,8 @@ def _independence(question: Question, _result: Any) -> Iterator[Redo]:
         yield lambda: sympy.Add(*each(queries.Var, subject.args)) ** (S.Half if name == "Std" else 1)
     elif name in ("Cov", "Corr") and question.args[0] != question.args[-1] or name == "mutual_information":
         yield lambda: S.Zero
-    elif name in ("pdf", "pmf", "cdf") and isinstance(subject, (tuple, list)):
-        yield lambda: sympy.Mul(*(question.asking(question.query, *pair).solve() for pair in zip(*question.args)))
-    elif name in ("mgf", "cf", "pgf") and isinstance(subject, sympy.Add):
-        yield lambda: sympy.Mul(*(question.asking(question.query, x, *question.args[1:]).solve() for x in subject.args))
-    elif name == "entropy" and isinstance(subject, (tuple, list)):
-        yield lambda: sympy.Add(*(replace(question, args=(x, *question.args[1:])).solve() for x in subject))
+    if question.options.get("given") is None and (copies := with_independent_variables(question.expressions())):
+        yield question.replacing(copies).solve
 
 
 def _rate_for_scale(question: Question, _result: Any) -> Iterator[Redo]:

@@ -136,6 +136,8 @@ def _exponent_reach(power: Node, row: list[Factor], choices: Choices) -> int:
 
 def _argument_reach(application: Node, row: list[Factor], choices: Choices) -> int:
     head, argument = application.children
+    if big_operator(argument):
+        return len(row)
     glued, run = _run(row, (GLUED,), simple=True), _run(row, (GLUED, SPACED), simple=True)
     if head.text in ("sqrt", "cbrt", "root"):
         return _reach(application, choices, [0, glued], [run])

@@ -38,7 +38,7 @@ class Formula:
         return piecewise(self.complete_branches)
 
     def with_value(self, constant: Symbol, value: Expr) -> "Formula":
-        branches = [(f.subs(constant, value), where.subs(constant, value)) for f, where in self.branches]
+        branches = [(f.xreplace({constant: value}), where.xreplace({constant: value})) for f, where in self.branches]
         return Formula(branches, self.arguments, self.is_discrete)
 
     def variables(self, names: Sequence[str]) -> tuple[Any, ...]:

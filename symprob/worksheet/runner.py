@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
-from functools import reduce
 from typing import Any
 
 import sympy
@@ -257,7 +256,10 @@ class Runner:
 
 def _cause(error: Exception) -> str:
     if isinstance(error, SymprobError):
-        return reduce(lambda message, advice: re.sub(*advice, message), _PYTHON_ADVICE, str(error))
+        message = str(error)
+        for pattern, advice in _PYTHON_ADVICE:
+            message = re.sub(pattern, advice, message)
+        return message
     return f"symprob failed with {error!r}. This is a bug; please report it."
 
 

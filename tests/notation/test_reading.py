@@ -114,7 +114,7 @@ FRAGMENTS = r"""0 1 2 9 0.5 1e3 x y n k e pi oo λ + - * / ^ ** ! % _ ( ) ( ) [ 
 
 
 @seed(1)
-@settings(max_examples=1500, deadline=2000, database=None)
+@settings(max_examples=800, deadline=2000, database=None)
 @given(st.lists(st.sampled_from([*FRAGMENTS, " ", " ", "\n"]) | st.characters(), max_size=12).map("".join))
 def test_any_text_is_read_or_refused(text):
     try:

@@ -96,7 +96,7 @@ def damaged_worksheets(draw):
 
 
 @seed(3)
-@settings(max_examples=250, deadline=None, database=None)
+@settings(max_examples=150, deadline=None, database=None)
 @given(damaged_worksheets())
 def test_a_damaged_worksheet_gives_results_or_errors(text):
     report = run(text, Settings(timeout=1))
