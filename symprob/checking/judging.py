@@ -11,6 +11,7 @@ from symprob.calculus.numeric import precision
 from symprob.checking.answers import Chain, Member
 from symprob.checking.balls import is_infinite, is_undefined, sign
 from symprob.checking.comparison import BITS, Comparison, Sample
+from symprob.checking.laws import NamedLaw
 from symprob.checking.proof import is_proved
 from symprob.checking.rounding import FEWEST_DIGITS, is_rounding
 from symprob.checking.target import Target
@@ -61,6 +62,14 @@ def quoted(value: Any) -> str:
     """The value on one line, shortened if it is long."""
     shown = " ".join(text(value).split())
     return shown if len(shown) <= _LONGEST_QUOTE else f"{shown[: _LONGEST_QUOTE - 20]} … {shown[-16:]}"
+
+
+def spelled_law(law: NamedLaw) -> str:
+    return f"{law.family}({', '.join(f'{name} = {quoted(value)}' for name, value in law.parameters.items())})"
+
+
+def as_read(member: Member) -> str:
+    return member.decimal or (spelled_law(member.law) if member.law else quoted(member.expr))
 
 
 def decimal_text(value: acb | None, digits: int) -> str:
@@ -116,7 +125,7 @@ def _agreement(answer: Expr, right: Expr) -> str:
 def explain(outcome: Outcome) -> str:
     """How the answer was read and how it compares. The caller adds any advice on a slip."""
     member, right, sample = outcome.member, outcome.target.expr, outcome.difference
-    shown = member.decimal or quoted(member.expr)
+    shown = as_read(member)
     if sample is None:
         return f"Read as {shown}, {_agreement(member.expr, right)}."
     given, true = _told_apart(sample)

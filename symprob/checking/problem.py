@@ -18,7 +18,7 @@ from symprob.calculus.writing import rational
 from symprob.checking import targets
 from symprob.checking.answers import Chain, Context, Member, TypedAnswer, float_text, from_object
 from symprob.checking.diagnosis import Diagnosis, Tutor
-from symprob.checking.judging import Outcome, explain, quoted, weigh_all
+from symprob.checking.judging import Outcome, as_read, explain, quoted, weigh_all
 from symprob.checking.laws import NamedLaw
 from symprob.checking.models import parameters_of
 from symprob.checking.points import Point
@@ -122,11 +122,9 @@ class Problem:
         if not accepted and typed:
             accepted = self._remotely_right(typed, rejected)
         if accepted and rejected:
-            both = " or as ".join(quoted(x.member.expr) for x in (rejected[0], accepted[0]))
-            return Verdict(
-                "unreadable",
-                f"This can be read as {both}, and it matters which. Add brackets, or write the parameter's name.",
-            )
+            both = " or as ".join(as_read(outcome.member) for outcome in (rejected[0], accepted[0]))
+            fix = "Name the parameter" if accepted[0].member.law else "Add brackets or an operator"
+            return Verdict("unreadable", f"This can be read as {both}, and it matters which. {fix}.")
         if rejected and self.is_single and len(self._targets) == 1:
             for outcome in rejected:
                 if not outcome.agreed and (diagnosis := self._diagnose(outcome.member)):

@@ -145,11 +145,18 @@ def _turning_points(expr: Expr, x: sympy.Symbol) -> list[Expr]:
         f.as_base_exp()[0] for side in sympy.factor_terms(slope).as_numer_denom() for f in sympy.Mul.make_args(side)
     ]
     points = {root for f in kinks + factors if f.has(x) and f.is_polynomial(x) for root in sympy.roots(f, x)}
-    if expr.has(sympy.sin, sympy.cos):
-        waves = [wave for wave in expr.atoms(sympy.sin, sympy.cos) if wave.args[0] == x]
-        points |= {sympy.pi * (turn + S.Half * (wave.func == sympy.sin)) for wave in waves for turn in (-1, 0, 1)}
     real = [point for point in points if point.is_real is not False]
     return sorted(real, key=lambda point: point.evalf()) if all(p.is_number for p in real) else real[:1]
+
+
+def _monotone_stretches(function: Expr, x: sympy.Symbol, variable: Expr) -> Iterator[Any]:
+    if function.has(sympy.sin, sympy.cos):
+        # A wave's principal inverse covers every stretch that goes one way.
+        slope = function.diff(x).xreplace({x: variable})
+        yield from (slope > 0, slope < 0)
+    elif turns := _turning_points(function, x)[:_MOST_VARIANTS]:
+        for low, high in reversed(list(pairwise([None, *turns, None]))):
+            yield sympy.And(S.true if low is None else variable >= low, S.true if high is None else variable <= high)
 
 
 def _part_from(branch: Any, question: Question) -> Expr:
@@ -168,9 +175,7 @@ def _branches(question: Question, _result: Any) -> Iterator[Redo]:
     if len(back) != 1 or plain in back:
         return
     ((x, variable),) = back.items()
-    turns = _turning_points(plain, x)[:_MOST_VARIANTS]
-    for low, high in reversed(list(pairwise([None, *turns, None] if turns else []))):
-        branch = sympy.And(S.true if low is None else variable >= low, S.true if high is None else variable <= high)
+    for branch in _monotone_stretches(plain, x, variable):
         if question.name in ("pdf", "pmf"):
             yield partial(_part_from, branch, question)
         else:

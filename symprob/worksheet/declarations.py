@@ -7,7 +7,7 @@ from typing import Any
 from sympy import Expr
 
 from symprob import model
-from symprob.checking.judging import quoted
+from symprob.checking.judging import quoted, spelled_law
 from symprob.checking.laws import FAMILIES, NamedLaw, family_of, law_call, plain_name, read_law
 from symprob.families.discrete import DISCRETE_UNIFORM
 from symprob.model.named import named
@@ -71,11 +71,10 @@ def _joint(constructor: Callable[..., Any], *arguments: Any, outcomes: Sequence[
 
 
 def restate(law: NamedLaw) -> Restated:
-    plain = ", ".join(f"{name} = {quoted(value)}" for name, value in law.parameters.items())
     typeset_ = r",\ ".join(
         f"{typeset.name(name)} = {latex(value, declare=False)}" for name, value in law.parameters.items()
     )
-    return Restated(f"{law.family}({plain})", rf"\text{{{law.family}}}\left({typeset_}\right)")
+    return Restated(spelled_law(law), rf"\text{{{law.family}}}\left({typeset_}\right)")
 
 
 class LawReader:

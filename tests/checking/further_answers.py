@@ -11,6 +11,7 @@ POSTERIOR = 'theta = Beta("theta", 1, 1); K = Binomial("K", 100, theta)'
 WEDGE = 'X, Y = Joint("X Y", 8*x*y, (x, y), where=(0 < x) & (x < y) & (y < 1))'
 
 PROBLEMS = [
+    ('X = Uniform("X", 0, 2*pi)', "pdf(sin(X), y)", {"missing-branch": ["1/(2π√(1-y²))"]}),
     (WEDGE, "P(X < Y/2)", {"correct": ["1/4"], "assumed-independence": ["29/96"]}),
     ('A, B = Draws("A B", [0, 0, 1, 1])', "pmf(A + B, k)", {"assumed-independence": ["Bin(2, 1/2)"]}),
     (
