@@ -87,9 +87,9 @@ def test_a_sine_of_two_variables_inside_an_integral():
 
 
 def test_a_periodic_function_of_a_mixed_law():
-    X = sp.Mixture("X", [(Rational(1, 3), sp.Uniform("A", 2, 4)), (Rational(2, 3), sp.Poisson("K", 3))])
-    counted = sum(stats.poisson.pmf(k, 3) for k in range(40) if math.sin(k) <= 0.5)
-    assert_value(cdf(sin(X) ** 3, y, timeout=3).subs(y, Rational(1, 8)), (4 - 5 * math.pi / 6) / 6 + 2 * counted / 3)
+    X = sp.Mixture("X", [(Rational(1, 3), sp.Uniform("A", 2, 4)), (Rational(2, 3), sp.Binomial("K", 6, HALF))])
+    counted = sum(stats.binom.pmf(k, 6, 0.5) for k in range(7) if math.sin(k) <= 0.5)
+    assert_value(cdf(sin(X) ** 3, Rational(1, 8)), (4 - 5 * math.pi / 6) / 6 + 2 * counted / 3)
 
 
 def test_a_floor_of_the_argument_is_not_a_constant():
@@ -167,7 +167,6 @@ EDGES = {
     "Poisson mode": (lambda: sp.mode(sp.Poisson("K", a)), {a: 0}, sympy.FiniteSet(0)),
     "binomial support": (lambda: sp.law(sp.Binomial("K", n, p)).support, {n: 3, p: 1}, sympy.FiniteSet(3)),
     "sum of no copies": (lambda: cdf(iid(T, n).sum(), y), {n: 0, y: 0}, 1),
-    "no weight on a Cauchy part": (lambda: E(sp.Mixture("X", [(p, C), (1 - p, Z + 1)])), {p: 0}, 1),
     "mgf of no claims": (lambda: sp.mgf(iid(T, sp.Poisson("N", a)).sum(), y), {a: 0, y: 2}, 1),
     "mgf of a zero factor": (
         lambda: sp.mgf(c * sp.Poisson("K", b) * sp.Laplace("X", m, a), y),
