@@ -53,6 +53,7 @@ class Facts:
         self.guards, self.wholes, self.bindings, self.parent = guards or {}, wholes, bindings, parent
         self._signs: dict[str, int] = {}
         self._attempts: dict[str, tuple[int, int]] = {}
+        self._rows: list[Row] | None = None
         self._atom_rows: dict[int, list[Row]] = {}
 
     def settled(self, form: Form) -> Form:
@@ -128,6 +129,8 @@ class Facts:
             return ANY
         if self.bindings and (fixed := self.settled(form)) is not form:
             return sign(fixed)
+        if not form.mask and len(form.terms) == 1 and all(_is_positive_constant(a) for a, _ in next(iter(form.terms))):
+            return sign(next(iter(form.terms.values())))
         if not form.mask and (len(form.terms) > 1 or form.atom is not None):
             if (direction := constant_sign(form)) is not None:
                 return MASK_OF[direction]
@@ -168,10 +171,15 @@ class Facts:
 
     def range(self, form: Form) -> Range:
         """Numeric bounds on a form, taking each of its monomials as one unknown."""
-        objective = _row(Guard(form, NONNEG), tighten=False)
+        objectives = ws.cache("objectives")
+        objective = objectives.get(form.key) or objectives.setdefault(
+            form.key, _row(Guard(form, NONNEG), tighten=False)
+        )
         if not objective.weights:
             return None, None
-        waiting = [row for guard in self.guards.values() for row in _guard_rows(guard)]
+        if self._rows is None:
+            self._rows = [row for guard in self.guards.values() for row in _guard_rows(guard)]
+        waiting = self._rows
         rows: list[Row] = []
         reached: set[int] = set()
         fresh = set(objective.weights)
@@ -200,6 +208,10 @@ class Facts:
             guards = [Guard(form, sign(form)), *_function_bounds(form)]
             self._atom_rows[unknown] = [row for guard in guards for row in _guard_rows(guard)]
         return self._atom_rows[unknown]
+
+
+def _is_positive_constant(factor: Atom) -> bool:
+    return factor.head in ("exp", "pi") or (factor.head == "base" and (factor.args[0].rational or 0) > 0)
 
 
 def reduced(form: Form, mask: int) -> tuple[Form, int]:

@@ -36,7 +36,7 @@ from symprob.calculus.regions import joined
 from symprob.calculus.structure import atoms_in, coefficients, has_head
 from symprob.calculus.transform import NoClosedForm, break_forms, refreshed
 from symprob.calculus.workspace import check_deadline, setting, ws
-from symprob.calculus.writing import write
+from symprob.calculus.writing import in_exact_logarithms, write
 from symprob.errors import UnsupportedError
 
 RELATIONS = {NEG: sympy.Lt, NONPOS: sympy.Le, NIL: sympy.Eq, NONZERO: sympy.Ne, NONNEG: sympy.Ge, POS: sympy.Gt}
@@ -279,7 +279,7 @@ def condition(guard: Guard, arguments: Sequence[Symbol] = ()) -> sympy.Basic:
     if mask >= WHOLE:
         period = integer_denominator(form) or 1
         offset = (form * period).constant_part()
-        remainder = sympy.Mod(write(form * period - offset), period)
+        remainder = sympy.Mod(in_exact_logarithms(write(form * period - offset)), period, evaluate=False)
         return (sympy.Eq if mask == WHOLE else sympy.Ne)(remainder, write(ZERO - offset) % period, evaluate=False)
     for x in [*arguments[::-1], *symbols_in(form.mask)]:
         line = coefficients(form, x, 1)

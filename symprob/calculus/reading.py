@@ -26,7 +26,7 @@ def _harmonic(n: Form, order: Form = ONE) -> Form:
 
 SMOOTH: dict[Any, Callable[..., Form]] = {
     sympy.exp: exp,
-    sympy.log: log,
+    sympy.log: lambda u, base=E: log(u) / log(base),
     sympy.sin: f.sin,
     sympy.cos: f.cos,
     sympy.tan: f.tan,

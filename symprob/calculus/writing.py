@@ -5,6 +5,7 @@ constructors cost more than all the rest.
 """
 
 from collections.abc import Callable, Iterator
+from functools import cmp_to_key, partial
 from math import inf
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from symprob.calculus.decisions import NEG, POS, sign, wholeness
 from symprob.calculus.elementary import sqrt
 from symprob.calculus.factoring import fully_factored, monomials
 from symprob.calculus.form import (
+    COMPLEX,
     EULER,
     PI,
     Atom,
@@ -35,6 +37,7 @@ from symprob.calculus.numeric import Root, enclosure
 from symprob.calculus.proofs import quick_proofs
 from symprob.calculus.ratio import Ratio
 from symprob.calculus.spelling import Powers, as_chances, combine_factorials, combine_powers, combine_tangents
+from symprob.calculus.structure import has_head
 from symprob.calculus.workspace import check_deadline, ws
 
 MAX_TIDIED_TERMS = 60
@@ -46,9 +49,13 @@ _CONSTANTS = {
     "-oo": -sympy.oo,
     "exp": sympy.E,
 }
+# sympy would only spend time to find that it can do nothing with these, given a symbolic argument.
+_NO_RULES = ("log", "gamma", "factorial", "uppergamma", "lowergamma")
 _SPECIAL: dict[Any, Callable[..., sympy.Expr]] = {
     "betainc": lambda a, b, u: sympy.betainc(a, b, 0, u),
     "erfinv": lambda u: (open_forms.erfinv if u.is_Rational and 1000 * (1 - abs(u)) < 1 else sympy.erfinv)(u),
+    "floor": lambda u: sympy.floor(in_exact_logarithms(u)),
+    "ceiling": lambda u: sympy.ceiling(in_exact_logarithms(u)),
     "lambertw": lambda branch, u: sympy.LambertW(u, branch),
     "integral": lambda body, x, low, high: open_forms.Integral(body, (x, low, high)),
     "sum": lambda body, k, low, high: open_forms.Sum(body, (k, low, high)),
@@ -69,6 +76,17 @@ def write(form: Form, tidy: bool = True) -> sympy.Expr:
     return sketch.build()
 
 
+def in_exact_logarithms(expr: sympy.Expr) -> sympy.Expr:
+    """With log(y)/log(2) as log(y, 2), which sympy finds to be whole at y = 8."""
+    bases = {factor.args[0] for factor in expr.atoms(sympy.log) if factor.args[0].is_Integer}
+    if len(bases) != 1 or not expr.has(1 / sympy.log(base := bases.pop())):
+        return expr
+    logs = [factor for factor in expr.atoms(sympy.log) if factor.free_symbols]
+    marks = {factor: sympy.Dummy() for factor in logs}
+    scaled = sympy.expand_mul(expr.xreplace({factor: mark * sympy.log(base) for factor, mark in marks.items()}))
+    return scaled.xreplace({mark: sympy.log(factor.args[0], base, evaluate=False) for factor, mark in marks.items()})
+
+
 def rational(value: fmpq) -> sympy.Rational:
     return sympy.Integer(int(value.p)) if value.q == 1 else sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
 
@@ -81,6 +99,24 @@ def _number(value: fmpq) -> Sketch:
 
 def _call(function: Callable[..., sympy.Expr], parts: list[Sketch], cost: float = 1) -> Sketch:
     return Sketch(cost + sum(part.size for part in parts), lambda: function(*[part.build() for part in parts]))
+
+
+def _multiplied(*factors: sympy.Expr) -> sympy.Expr:
+    """As sympy.Mul, but only powers are looked at for what might combine: the normal form has done the rest."""
+    apart = [
+        factor
+        for factor in factors
+        if factor.is_Rational or factor.is_Add or (factor.is_Function and not factor.is_number)
+    ]
+    others = [factor for factor in factors if factor not in apart]
+    if len(factors) == 2 and factors[1].is_Rational or len(set(apart)) < len(apart):
+        return sympy.Mul(*factors)
+    constant, rest = (others[0] if len(others) == 1 else sympy.Mul(*others)).as_coeff_mul()
+    constant *= sympy.Mul(*(factor for factor in apart if factor.is_Rational))
+    symbolic = sorted(
+        [*rest, *(factor for factor in apart if not factor.is_Rational)], key=cmp_to_key(sympy.Basic.compare)
+    )
+    return sympy.Mul(*([constant] if constant != 1 else []), *symbolic, evaluate=False)
 
 
 class Writer:
@@ -162,7 +198,7 @@ class Writer:
         return (
             parts[0]
             if len(parts) == 1
-            else _call(sympy.Mul, parts, len(parts) - 1 - (abs(constant.p) == 1 != constant))
+            else _call(_multiplied, parts, len(parts) - 1 - (abs(constant.p) == 1 != constant))
         )
 
     def _oriented(self, constant: fmpq, powers: Powers) -> tuple[fmpq, Powers]:
@@ -182,7 +218,8 @@ class Writer:
 
     def _power(self, base: Form, exponent: Form) -> Sketch:
         if base is E:
-            return _call(sympy.exp, [self.sketch(exponent)])
+            is_plain = exponent.mask and not exponent.mask & COMPLEX and not has_head(exponent, "log")
+            return _call(partial(sympy.exp, evaluate=not is_plain), [self.sketch(exponent)])
         inner = self._base(base)
         if exponent == 1:
             return inner
@@ -224,6 +261,8 @@ class Writer:
         if not factor.args:
             return Sketch(0, lambda: _CONSTANTS.get(head, head))
         function = _SPECIAL.get(head) or (getattr(sympy, head) if isinstance(head, str) else head)
+        if head in _NO_RULES and factor.args[-1].mask and (head != "log" or factor.args[0].plain is not None):
+            function = partial(function, evaluate=False)
         return _call(function, [self.sketch(arg) for arg in factor.args])
 
 

@@ -1,12 +1,13 @@
 """From sources and nodes to factors: sums of terms whose product is the measure of the query."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple, TypeVar
 
 from symprob.calculus.cases import Guards, assumed, cases, where
-from symprob.calculus.decisions import NEG, NIL, NONNEG, NONPOS, Guard, decide, holds, settled, surely, wholeness
+from symprob.calculus.decisions import NEG, NIL, NONNEG, NONPOS, Guard, Split, decide, holds, settled, surely, wholeness
 from symprob.calculus.elementary import NotReal
+from symprob.calculus.facts import reduced
 from symprob.calculus.form import ONE, PI, ZERO, Form, Singular, Symbol, as_form
 from symprob.calculus.preimage import MAX_HALF_TURNS
 from symprob.calculus.regions import EPSILON, Term, joined, multiply
@@ -128,6 +129,9 @@ class Lowering(Evaluator):
     def _terms_of_law(self, source: Source) -> Factor:
         law = source.law
         if isinstance(law, NamedLaw):
+            with suppress(Split, NotReal, Singular):
+                if (factor := self._with_fixed_parameters(law, source.symbol)) is not None:
+                    return factor
             return self._terms(lambda: self._named(law, source.symbol))
         if isinstance(law, RowsLaw):
             return list(self._rows(law, source.symbol))
@@ -136,6 +140,21 @@ class Lowering(Evaluator):
         if not isinstance(law, TermsLaw):
             raise UnsupportedError(f"cannot hold {source.name} fixed while finding the law of something else.")
         return law.terms
+
+    def _with_fixed_parameters(self, law: NamedLaw, x: Symbol) -> Factor | None:
+        """The commonest case, in which the support needs no questions asked."""
+        if any(parameter.op != "const" for parameter in law.inputs):
+            return None
+        parameters = [self(parameter) for parameter in law.inputs]
+        guards = joined(Guard(*reduced(*condition)) for condition in law.family.conditions(x, *parameters))
+        if (
+            guards is None
+            or law.family.point(*parameters) is not None
+            or any(len(g.form.factored()[1]) > 1 for g in guards)
+        ):
+            return None
+        with setting(facts=assumed(ws.facts, guards, check=False) or ws.facts):
+            return [Term(guards, law.family.density(x, *parameters))]
 
     def _named(self, law: NamedLaw, x: Symbol) -> Term:
         parameters = [self(parameter) for parameter in law.inputs]

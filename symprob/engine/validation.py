@@ -52,6 +52,7 @@ class Validator:
         ):
             x.is_integer, ws.integers = True, ws.integers | x.bit
             ws.cache("rows").clear()
+            ws.facts = ws.facts.only(list(ws.facts.guards.values()))  # its bounds can now be rounded
             return
         if mask < WHOLE and jumps is not None and form.mask and not wholeness(form) and mask & sign(form) & NONZERO:
             if mask & sign(form) & NIL:

@@ -108,7 +108,10 @@ def _root(gap: Form, x: Symbol, low: Form | None, high: Form | None) -> Form:
     """Where a rising function crosses zero."""
     try:
         with attempt():
-            return next(stretch.low for stretch in stretches(gap, x, low, high) if stretch.direction > 0)
+            for stretch in stretches(gap, x, low, high):
+                if stretch.direction > 0 and stretch.low is not None:
+                    return stretch.low
+            raise NoClosedForm
     except NoClosedForm:
         # The median of a symmetric law is where its density turns.
         for stretch in stretches(simplified(derivative(derivative(gap, x), x)), x, low, high)[1:]:
