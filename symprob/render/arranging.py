@@ -150,7 +150,11 @@ def comparisons(parts: Sequence[Any]) -> list[Any]:
                 (low_sign, low), (high_sign, high) = sorted(
                     [(sign, right), tuple(other[1:])], key=lambda b: b[0][0] == "<"
                 )
-                other[:] = low, _REVERSED[low_sign], left, high_sign, high
+                other[:] = (
+                    [left, "==", low]
+                    if low == high and "=" in low_sign and "=" in high_sign
+                    else [low, _REVERSED[low_sign], left, high_sign, high]
+                )
                 break
         else:
             found.append([left, sign, right])

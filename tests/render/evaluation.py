@@ -19,7 +19,7 @@ from symprob.render.shown import Phi, Shown, is_event, substituted
 
 FUNCTIONS = {
     sympy.Abs: abs, sympy.Min: min, sympy.Max: max, sympy.ceiling: mpmath.ceil, Phi: mpmath.ncdf,
-    sympy.Mod: lambda a, b: a % b, sympy.uppergamma: mpmath.gammainc, sympy.polygamma: mpmath.psi,
+    sympy.Mod: lambda a, b: mp.re(a) % mp.re(b), sympy.uppergamma: mpmath.gammainc, sympy.polygamma: mpmath.psi,
     sympy.lowergamma: lambda a, x: mpmath.gammainc(a, 0, x), sympy.LambertW: mpmath.lambertw, sympy.Ei: mpmath.ei,
     sympy.Si: mpmath.si, sympy.Ci: mpmath.ci, sympy.sqrt: mpmath.sqrt,
     sympy.harmonic: lambda n, m=1: mpmath.harmonic(n) if m == 1 else mpmath.zeta(m) - mpmath.zeta(m, n + 1),

@@ -164,7 +164,7 @@ def _stages(n: Narrator, part: Part, frame: Frame) -> list[Any]:
         inside = [
             relation(variable, end, evaluate=False)
             for relation, end in bounds
-            if variable is not None and not end.is_infinite
+            if variable is not None and end not in (S.Infinity, S.NegativeInfinity)
         ]
         chance = operator("P", conjoined(inside)) if inside else None
         body = (
@@ -258,7 +258,9 @@ def inequalities(n: Narrator, block: Block) -> list[Chain]:
                 continue
             problem = n.conjunction([preimage["guard"]])
             problem = problem if problem.lhs.has(n.form(x)) else problem.func(*problem.args, evaluate=False).reversed
-            context = minimal((*preimage["within"], *next(iter(groups)))) or ()
+            context = minimal((*preimage["within"], *next(iter(groups))))
+            if context is None:
+                continue
             with setting(
                 facts=assumed(ws.facts, in_order(g for g in context if not g.form.has(x)), check=False) or ws.facts
             ):
@@ -299,7 +301,9 @@ def eliminating(n: Narrator, block: Block, frame: Frame | None = None) -> None:
             verb = "sum over " if x.is_integer else "integrate over "
             cases = ", case by case" if len(found) > 1 and frame.variable is None else ""
             values = [chain.sides[-1] for chain in found if isinstance(chain, Chain)]
-            diverges = ". It diverges" if values and all(value.is_infinite for value in values) else ""
+            diverges = (
+                ". It diverges" if values and all(value in (S.Infinity, S.NegativeInfinity) for value in values) else ""
+            )
             n.say(
                 *opening,
                 verb if opening and opening[-1].endswith(": ") else verb.capitalize(),

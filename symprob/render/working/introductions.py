@@ -110,8 +110,10 @@ def definition(names: Names, variable: RandomVariable) -> list[Any]:
     if item.op != "var":
         return [related(variable, "=", names.expression(item))]
     law = item.data.law
+    if item.data.definition is not None and names.is_floored(item.data.definition):
+        return [related(variable, "=", sympy.floor(names.expression(item.data.definition), evaluate=False))]
     if item.data.definition is not None:
-        return [variable, " counts the whole steps in ", names.expression(item.data.definition)]
+        return [variable, " is the number of whole turns in the angle ", names.expression(item.data.definition)]
     if not isinstance(law, StatisticLaw):
         return [variable, " numbers the values of ", sympy.Symbol(item.data.name)]
     if law.kind == "total" and item in names.spelt:

@@ -192,7 +192,8 @@ def _theorem(n: Narrator, block: Block) -> str:
     return "In terms of the given laws,"
 
 
-def measure(n: Narrator, block: Block, opening: str | None = None) -> None:
+def measure(n: Narrator, block: Block, opening: str | None = None, is_all: bool = True) -> None:
+    """One run of the elimination. Unless `is_all`, it is only a part of what its request asks for."""
     request, terms, label = block["request"], block["terms"], n.label
     laws = [(law["source"], law["factor"]) for law in block.parts("law")]
     introduce(n, laws)
@@ -213,8 +214,11 @@ def measure(n: Narrator, block: Block, opening: str | None = None) -> None:
     is_event = request.weight.op in EVENT_OPERATIONS or request.weight is TRUE
     sources = ancestry(request.roots, request.frozen)
     is_interval = len(sources) == 1 and is_event and not request.targets and _is_plain(request) and bool(remaining)
-    outline = None if is_interval else _outline(n, block)
+    outline = None if is_interval or not is_all else _outline(n, block)
     _change_of_variable(n, block, outline is not None)
+    counters = [source.node for child in remaining if (source := n.source_of(child["x"])) and source.law is None]
+    if letters := define(n, counters):
+        n.say(*letters)
     letters = define(n, request.roots)
     if not remaining:
         if lead or outline is not None:
@@ -224,7 +228,7 @@ def measure(n: Narrator, block: Block, opening: str | None = None) -> None:
     is_whole = (
         bool(lead or outline is not None) and set(last["result"]) == set(terms) and accounts_for(parts_of(last), terms)
     )
-    if outline is not None and not (is_whole and len(remaining) == 1 == len(sources)):
+    if outline is not None and not (is_whole and len(remaining) == 1 and (opening or len(sources) == 1)):
         n.say(*letters, opening or _theorem(n, block), equal(*lead, outline))
         lead, letters, opening = lead[:1], [], None
     else:
@@ -250,11 +254,15 @@ def request(n: Narrator, block: Block, opening: str | None = None) -> None:
     if label is None and not asked.conditions:
         label = label_of(n, asked.weight, asked.targets, n.given(asked.roots, n.observed, asked.frozen))
     n.tell(child for child in block.children if child.rule != "measure")
-    for child in block.parts("measure"):
+    measures = block.parts("measure")
+    is_one = len(measures) == 1 and measures[0]["terms"] == block["terms"]
+    if len(measures) > 1:
+        n.say(*([f"{opening} "] if opening else []), "Take the positive and the negative values apart.")
+    for child in measures:
         with n.at(child.end):
-            n.label = label
-            measure(n, child, opening)
-    if not block.parts("measure") and label is not None and label != n.goal and len(block["terms"]) <= 8:
+            n.label = label if is_one else None
+            measure(n, child, opening if is_one else None, is_one)
+    if not is_one and label is not None and label != n.goal and len(block["terms"]) <= 8:
         n.say("So", n.equation([label], block["terms"]))
 
 
@@ -276,26 +284,29 @@ def _is_inference(nodes: Sequence[Node], conditions: Sequence[Node]) -> bool:
 
 def conditional(n: Narrator, block: Block) -> None:
     weight, targets, conditions = block["weight"], block["targets"], block.start.data["conditions"]
-    if not n.first_time("conditional", weight, *targets, *conditions):
-        return
     requests = block.parts("request")
-    frozen = requests[-1]["request"].frozen if requests else frozenset()
+    if not requests or not n.first_time("conditional", weight, *targets, *conditions):
+        return
+    frozen = requests[-1]["request"].frozen
     asked = [weight, *(target.node for target in targets)]
     label = n.label or label_of(n, weight, targets, n.given(asked, conditions, frozen))
-    if len(requests) < 2 or not block.parts("evidence"):
+    if not block.end.data["conditions"]:
         n.tell(child for child in block.children if child not in requests[-1:])
         if targets or not any(weight in child["means"] for child in block.parts("gaussian")):
             n.tell(requests[-1:], label)
         n.observed = []
         return
-    *_, evidence, joint = requests
+    joint = requests[-1]
+    plain = joint["request"]._replace(weight=TRUE, targets=())
+    evidence = next((child for child in requests[:-1] if child["request"] == plain), None)
     n.tell(child for child in block.children if child not in (evidence, joint))
     if targets and weight is TRUE and joint.parts("table") and not joint.parts("measure"):
         n.tell(joint.children)  # the table's own rule divides by the evidence
         return
     given = n.given(asked, n.observed, frozen)
     conditions = [condition for condition in conditions if condition not in n.observed]
-    is_density = orders(term.body for term in evidence["terms"]) != {0}
+    is_density = min(orders(term.body for term in joint["terms"]), default=0) > sum(t.density for t in targets)
+    is_density = is_density if evidence is None else orders(term.body for term in evidence["terms"]) != {0}
     below = _evidence_label(n, conditions, is_density, given)
     events = [n.names.event(condition) for condition in conditions]
     letters = [
@@ -334,10 +345,13 @@ def conditional(n: Narrator, block: Block) -> None:
             ".",
         )
         opening = "The numerator:"
-    for child, name, words_ in ((joint, above, opening), (evidence, below, "The denominator:")):
-        n.label = name
-        with n.at(child.end):
-            request(n, child, words_)
+    for child, name, role in ((joint, above, opening), (evidence, below, "The denominator:")):
+        if child is not None:
+            with n.at(child.end):
+                n.label = name
+                request(n, child, role)
+    if evidence is None:
+        n.say("The denominator is found in the same way:", equal(below, n.form(block["evidence"])))
     n.say("Divide:", _quotient(n, label, joint["terms"], block["evidence"], block["terms"]))
     n.observed = []
 

@@ -106,6 +106,10 @@ class Names:
         self.used.add(_key(name))
         return name
 
+    @staticmethod
+    def is_floored(item: Node) -> bool:
+        return ("floor", (item,), None) in ws.cache("nodes")
+
     @cached_property
     def spare(self) -> sympy.Symbol:
         """A letter for a substitution."""
@@ -150,7 +154,13 @@ class Names:
             return known
         if source.definition is not None and source.name != "n":
             return self.letter(source.definition)
-        return self._new_variable(source.node, "N" if source.definition else "J", None)
+        if source.definition is None:
+            return self._new_variable(source.node, "J", None)
+        # Each integral counts afresh, but the count of one quantity keeps one letter.
+        counts = (
+            v for v, item in self.definitions.items() if item.op == "var" and item.data.definition is source.definition
+        )
+        return next(counts, None) or self._new_variable(source.node, "N", None)
 
     def _lower(self, variable: Any, whole: Any) -> sympy.Symbol:
         name = variable.law.sample.name if isinstance(variable.law, Statistic) else variable.name

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import S
 
+from symprob.calculus.decisions import wholeness
 from symprob.calculus.facts import Facts
 from symprob.calculus.pieces import minimal
 from symprob.calculus.workspace import setting, ws
@@ -98,6 +99,12 @@ class Narration:
             narrators = [self._told(solved, names, case, goal, letters) for case in cases[:MAX_CASES]]
             steps = _side_by_side(narrators, len(cases))
             assumptions = narrators[0].conjunction(beyond(ws.facts, Facts())) if narrators else S.true
+            counts = (
+                s
+                for s, item in solved.model.parameters.items()
+                if wholeness(item.data) and not (s.is_integer or s.is_Dummy)
+            )
+            assumptions = conjoined([assumptions, *(sympy.Eq(sympy.Mod(s, 1), 0, evaluate=False) for s in counts)])
             needs = narrators[0].conjunction(minimal(tuple(narrators[0].case)) or ()) if len(cases) == 1 else S.true
         self.steps += [step for step in steps if step not in self.steps]
         self.runs.append(

@@ -164,8 +164,10 @@ class Narrator:
         return self.record._replace(meanings=self.meanings), [(source, lowering.laws[source.law]) for source in sources]
 
     def say(self, *parts: Any) -> None:
-        step = Step(tuple(part for part in parts if part is not None and not (isinstance(part, str) and not part)))
-        if step not in self.steps:
+        """Add a step, without the equations that hold nowhere in this case."""
+        kept = (part for part in parts if not isinstance(part, Chain) or part.where is not S.false)
+        step = Step(tuple(part for part in kept if part is not None and not (isinstance(part, str) and not part)))
+        if step not in self.steps and (step.chains or not any(isinstance(part, Chain) for part in parts)):
             self.steps.append(step)
 
     def first_time(self, *key: Any) -> bool:
@@ -215,7 +217,9 @@ class Narrator:
         known = [g for g in beyond(ws.facts, self.facts) if g.form.mask & mentioned and not g.form.mask & variables]
         if known or self.case:
             with setting(facts=self.facts):
-                guards = list(minimal((*known, *guards)) or ())
+                if (needed := minimal((*known, *guards))) is None:
+                    return S.false
+                guards = list(needed)
         return self.conjunction(guards, last)
 
     def conjunction(self, guards: Sequence[Guard], last: Symbol | None = None) -> Any:
