@@ -259,6 +259,18 @@ def _limit_piece(piece: Piece, j: int, x: Symbol) -> list[Piece]:
     return []
 
 
+def zero_wherever_defined(cells: list[Piece], pieces: list[Piece], arguments: Sequence[Symbol]) -> list[Piece]:
+    """The pieces that are not zero, and after them zero for all the values of the parameters that have a law."""
+    if all(piece.value is not None for piece in pieces):
+        return pieces
+    regions = {
+        tuple(guard for guard in guards if not any(map(guard.form.has, arguments))): None
+        for guards, value in cells
+        if value is not None
+    }
+    return [piece for piece in pieces if piece.value != ZERO] + tidied([Piece(region, ZERO) for region in regions])
+
+
 def tidied(cells: list[Piece], arguments: Sequence[Symbol] = (), close_ends: bool = False) -> list[Piece]:
     if len(cells) == 1 and not cells[0].guards and not arguments:
         return cells

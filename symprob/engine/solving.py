@@ -17,7 +17,7 @@ from symprob.calculus.facts import Facts
 from symprob.calculus.form import Form, Singular, Symbol
 from symprob.calculus.intervals import Cell, value_of
 from symprob.calculus.limits import is_infinite
-from symprob.calculus.pieces import Piece, condition, piecewise, tidied
+from symprob.calculus.pieces import Piece, condition, piecewise, tidied, zero_wherever_defined
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import Step, calculate, record, setting, ws
 from symprob.calculus.writing import write
@@ -186,10 +186,12 @@ class _Run:
         ws.subjects = nodes
         if (at := model.parameters.get(query.solved_for)) is not None:
             ws.arguments = at.data.mask
-        pieces, shape = self._pieces(
+        cells, shape = self._pieces(
             model, lambda: query.compute(held.in_case(given, events), *nodes, *arguments), nodes
         )
-        pieces = tidied(pieces, arguments, shape.closed_ends)
+        pieces = tidied(cells, arguments, shape.closed_ends)
+        if shape.zero_elsewhere:
+            pieces = zero_wherever_defined(cells, pieces, arguments)
         if self.variables:
             pieces = held.wherever_defined(pieces)
         result = piecewise(

@@ -5,8 +5,8 @@ from typing import Any, Unpack
 
 import sympy
 
-from symprob.calculus.decisions import NIL, NONNEG, POS, decide, holds, settled, wholeness
-from symprob.calculus.elementary import NotReal
+from symprob.calculus.decisions import NEG, NIL, NONNEG, POS, decide, holds, settled, wholeness
+from symprob.calculus.elementary import NotReal, power
 from symprob.calculus.extrema import maxima, stretches
 from symprob.calculus.form import ONE, Form, Symbol, as_form, new_symbol
 from symprob.calculus.functions import ceiling, floor
@@ -21,7 +21,8 @@ from symprob.engine.evaluation import constant_value
 from symprob.engine.finite import Table
 from symprob.engine.given import Given
 from symprob.engine.lowering import Factor
-from symprob.engine.nodes import Node, is_whole
+from symprob.engine.means import mean
+from symprob.engine.nodes import Node, is_whole, relation
 from symprob.engine.solving import Options, Query, solve
 from symprob.errors import ModelError, UndefinedError
 from symprob.families.recognition import whole_runs
@@ -55,6 +56,9 @@ def _quantile(given: Given, item: Node, level: Node) -> Form:
         raise UndefinedError("a quantile's level must be above 0 and at most 1.")
     if item.op == "affine" and given.is_discrete(item) and holds(item.data[1], POS):
         return item.data[0] + item.data[1] * _quantile(given, item.args[0], level)
+    if item.op == "pow" and item.args[1].op == "const" and given.is_discrete(item) and holds(item.args[1].data, POS):
+        if not mean(given, relation(item.args[0], NEG)):  # a rising function keeps the order of the values
+            return power(_quantile(given, item.args[0], level), item.args[1].data)
     if (table := given.table([item])) is not None:
         running = 0
         for value, weight in _in_order(table):
