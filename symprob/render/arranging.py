@@ -94,7 +94,7 @@ def _place(factor: sympy.Expr) -> tuple[Any, ...]:
     if base.is_Atom:
         return (3,)
     if base.is_Add:
-        return (6 if exponent is S.Half else 5, _first_name(base))
+        return (6 if exponent is S.Half else 5, 3, _first_name(base))
     return (7 if isinstance(base, sympy.exp) else 9 if isinstance(base, sympy.Integral | sympy.Sum) else 8,)
 
 

@@ -159,7 +159,11 @@ def _legend(ax: Any, makes_room: bool) -> None:
     if count := len(ax.get_legend_handles_labels()[0]):
         ax.set_ylim(top=ax.get_ylim()[1] * (1.14 if makes_room else 1))
         ax.legend(
-            frameon=False, **({"loc": "upper center", "ncols": count, "borderaxespad": 0.1} if makes_room else {})
+            frameon=False,
+            fontsize="small",
+            handlelength=1.4,
+            columnspacing=1,
+            **({"loc": "upper center", "ncols": count, "borderaxespad": 0.1} if makes_room else {}),
         )
 
 

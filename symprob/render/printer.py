@@ -260,6 +260,8 @@ class Printer:
             sample, data = event.args[0].law.sample, event.args[1]
             members = [sample[i] for i in range(len(data))] if len(data) < 4 else [sample[0], DOTS, sample[-1]]
             return self._related(*((members[0], "=", data[0]) if len(data) == 1 else (members, "=", data)))
+        if isinstance(event, sympy.ITE | sympy.Xor | sympy.Implies | sympy.Equivalent):
+            event = event.to_nnf(simplify=False)
         if isinstance(event, sympy.Not):
             return Printed(self.signs["not"] + self.bracketed(event.args), SUM)
         if isinstance(event, sympy.Or):

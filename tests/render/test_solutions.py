@@ -1,7 +1,7 @@
 """What a model solution of each kind must show."""
 
 import pytest
-from sympy import Rational, exp, symbols
+from sympy import Rational, exp, floor, symbols
 
 import symprob
 from symprob import Binomial, Categorical, Die, E, Eq, Exponential, Normal, P, Poisson, Uniform, Var, derive, iid, pdf
@@ -95,3 +95,12 @@ def test_only_an_exact_query_can_be_derived(query):
 def test_an_error_of_the_query_comes_through():
     with pytest.raises(symprob.UndefinedError):
         derive(E, symprob.Cauchy("X", 0, 1))
+
+
+def test_a_label_is_never_put_on_only_a_part_of_its_quantity():
+    _, V = symprob.Joint("U V", 1, (x, y), where=x**2 + y**2 < 1, normalize=True)
+    assert_shows(derive(E, floor(2 * V)), "E[⌊2V⌋] = -1/2")
+    T = symprob.Triangular("T", -1, 2, 0)
+    assert_shows(derive(pdf, exp(T), y, given=2 * T < -1), "denominator", "Divide")
+    coins = iid(symprob.Bernoulli("C", 0.25), 2)
+    assert_shows(derive(P, (coins.sum() >= 2 * coins.min()) & (coins.min() > 0)), "1/16")

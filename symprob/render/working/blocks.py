@@ -35,11 +35,16 @@ class Block:
     def __getitem__(self, name: str) -> Any:
         return self.start.data[name] if name in self.start.data else self.end.data[name]
 
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether it was begun and then given up."""
+        return self.start is self.end and self.rule in _OPENERS.values()
+
     def get(self, name: str) -> Any:
         return self.start.data.get(name, self.end.data.get(name))
 
     def parts(self, *rules: str) -> list[Block]:
-        return [child for child in self.children if child.rule in rules]
+        return [child for child in self.children if child.rule in rules and not child.is_unfinished]
 
     def descendants(self) -> Iterator[Block]:
         for child in self.children:
@@ -48,7 +53,7 @@ class Block:
 
 
 def _closes(end: Step, block: Block) -> bool:
-    is_open = block.start is block.end and block.rule == _OPENERS[end.rule]
+    is_open = block.is_unfinished and block.rule == _OPENERS[end.rule]
     return is_open and block.start.data.get("node") is end.data.get("node")
 
 

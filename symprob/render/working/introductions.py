@@ -255,6 +255,12 @@ def joint_table_of(n: Narrator, source: Source) -> tuple[RandomVariable, ...]:
     return ()
 
 
+def has_row_numbers(sources: Iterable[Source]) -> bool:
+    """Whether one of them only numbers the rows of a table of several statistics, and so has no name to show."""
+    tabled = [source for source in sources if isinstance(source.law, RowsLaw) and source.definition is not None]
+    return any(parent in tabled for source in tabled for parent in source.parents)
+
+
 def is_joint_table(n: Narrator, sources: Sequence[Source]) -> bool:
     return len(sources) > 1 and len(found := {joint_table_of(n, source) for source in sources}) == 1 and found != {()}
 

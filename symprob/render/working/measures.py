@@ -21,7 +21,15 @@ from symprob.render.shown import Shown, law_at, operator, over, related, substit
 from symprob.render.steps import Chain, equal
 from symprob.render.working.blocks import Block
 from symprob.render.working.integrals import Frame, accounts_for, eliminating, parts_of
-from symprob.render.working.introductions import define, introduce, joined_clauses, law_of, let, named_law
+from symprob.render.working.introductions import (
+    define,
+    has_row_numbers,
+    introduce,
+    joined_clauses,
+    law_of,
+    let,
+    named_law,
+)
 from symprob.render.working.names import EVENT_OPERATIONS, equation
 from symprob.render.working.narrator import Narrator, orders
 
@@ -104,7 +112,7 @@ def _moved(item: Any, roots: dict[Any, Any]) -> Any:
 def _outline(n: Narrator, block: Block) -> Any:
     """The integral in symbols, such as the convolution ∫ f_X(x) f_Y(z - x) dx."""
     request, laws = block["request"], [law["source"] for law in block.parts("law")]
-    if not laws or len(laws) > MAX_OUTLINED or (found := _roots(n, block)) is None:
+    if not laws or len(laws) > MAX_OUTLINED or has_row_numbers(laws) or (found := _roots(n, block)) is None:
         return None
     if any(item.op == "select" and len(item.variables) > 2 for item in subnodes(request.roots)):
         return None
@@ -239,7 +247,11 @@ def measure(n: Narrator, block: Block, opening: str | None = None, is_all: bool 
     if left := earlier[MAX_ELIMINATIONS:]:
         n.say(f"Remove {len(left)} more variable{'s' * (len(left) > 1)} in the same way.")
     if is_whole:
-        variable = n.names.variable(sources[0]) if is_interval and not n.observed and not request.frozen else None
+        variable = (
+            n.names.variable(sources[0])
+            if is_interval and len(block.parts("eliminating")) == 1 and not n.observed and not request.frozen
+            else None
+        )
         integrand = outline.args[1] if outline is not None and len(remaining) == 1 else None
         lead = lead or ([outline] if len(remaining) == 1 else [])
         eliminating(n, last, Frame(lead, variable, integrand, [*letters, *([f"{opening} "] if opening else [])]))
@@ -368,7 +380,7 @@ def _quotient(n: Narrator, label: Any, joint: Sequence[Term], evidence: Form, te
 
 
 def subproblem(n: Narrator, block: Block) -> None:
-    if block.start is block.end or not n.first_time("subproblem", block["node"]):
+    if not n.first_time("subproblem", block["node"]):
         return
     source, made = block.start.data["source"], block.end.data["source"]
     n.say(*let(n, block["node"]), "First find the law of ", n.names.letter(block["node"]), " by itself.")

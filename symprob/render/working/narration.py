@@ -94,7 +94,7 @@ class Narration:
                 if names.variables.get(item) in names.definitions
             }
             goal = goal_of(self.question, letters)
-            cases = [block for block in nested(solved.steps) if block.rule == "case" and block.start is not block.end]
+            cases = [block for block in nested(solved.steps) if block.rule == "case" and not block.is_unfinished]
             cases.sort(key=lambda case: len(case.end.facts.bindings))
             narrators = [self._told(solved, names, case, goal, letters) for case in cases[:MAX_CASES]]
             steps = _side_by_side(narrators, len(cases))

@@ -126,7 +126,7 @@ class Narrator:
 
     def tell(self, blocks: Iterable[Block], label: Any = None) -> None:
         for block in blocks:
-            if (rule := self.rules.get(block.rule)) is None:
+            if (rule := self.rules.get(block.rule)) is None or block.is_unfinished:
                 continue
             if len(self.steps) >= MAX_STEPS:
                 self.skipped = True

@@ -12,7 +12,15 @@ from symprob.engine.sources import NamedLaw, Source, ancestry
 from symprob.render.shown import DOTS, Shown, elided, listing, operator, over, plus, times, words
 from symprob.render.steps import Grid, decimal, equal, in_words
 from symprob.render.working.blocks import Block
-from symprob.render.working.introductions import define, introduce, is_joint_table, let, outcome, show_tables
+from symprob.render.working.introductions import (
+    define,
+    has_row_numbers,
+    introduce,
+    is_joint_table,
+    let,
+    outcome,
+    show_tables,
+)
 from symprob.render.working.names import EVENT_OPERATIONS
 from symprob.render.working.narrator import Narrator
 
@@ -54,7 +62,7 @@ def _probability(n: Narrator, label: Any, factors: Sequence[Node], value: Form) 
     """One step that finds the chance of all the factors, from the outcomes that meet them."""
     sources = ancestry(factors)
     letters = define(n, factors)
-    if prod(support_size(source) or 1 for source in sources) > MAX_OUTCOMES or not value:
+    if prod(support_size(source) or 1 for source in sources) > MAX_OUTCOMES or not value or has_row_numbers(sources):
         is_one_table = len(sources) == 1 or all(source.definition is not None for source in sources)
         how = (
             "Add up the entries of the table that lie in the event:"
