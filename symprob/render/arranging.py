@@ -91,7 +91,7 @@ def _place(factor: sympy.Expr) -> tuple[Any, ...]:
     if base.is_Symbol:
         late = 2 if isinstance(base, RandomVariable) else int(base.name in _ARGUMENT_LETTERS)
         return 6 if exponent is S.Half else 4, late, _name(base)
-    if base.is_Atom:
+    if base.is_Atom or base.is_Mul and base.is_number:
         return (3,)
     if base.is_Add:
         return (6 if exponent is S.Half else 5, 3, _first_name(base))

@@ -114,6 +114,9 @@ class Printer:
             return self._words(symbol.name)
         if isinstance(symbol, RandomVariable) and isinstance(symbol.law, Statistic):
             return self.statistic(symbol, symbol.law)
+        stem, _, index = symbol.name.rpartition("_")
+        if getattr(symbol, "origin", None) is not None and index.isdecimal():
+            return Printed(self.subscripted(self.name(stem), index))
         return Printed(self.name(symbol.name))
 
     def _plus(self, *terms: Any) -> Printed:

@@ -82,12 +82,9 @@ def accounts_for(parts: Sequence[Part], terms: Sequence[Term]) -> bool:
 
 def method(n: Narrator, block: Block) -> list[Any]:
     """The clause that names the standard results that were used."""
-    hints = [
-        hint
-        for part in block.parts("range")
-        if _rate(part) is None and not is_infinite(part["value"])
-        for hint in part.descendants()
-    ]
+    ranges = [part.over for part in parts_of(block) if part.over and minimal(part.guards) is not None]
+    named = (part for part in ranges if _rate(part) is None and not is_infinite(part["value"]))
+    hints = [hint for part in named for hint in part.descendants()]
     clauses: list[list[Any]] = []
     for hint in [hint for hint in hints if hint.rule == "substitution"][:1]:
         with n.at(hint.end):

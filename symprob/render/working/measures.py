@@ -261,7 +261,7 @@ def measure(n: Narrator, block: Block, opening: str | None = None, is_all: bool 
 
 def request(n: Narrator, block: Block, opening: str | None = None) -> None:
     asked, label = block["request"], n.label
-    if not n.first_time("request", asked):
+    if not any(item.variables for item in asked.roots) or not n.first_time("request", asked):
         return
     if label is None and not asked.conditions:
         label = label_of(n, asked.weight, asked.targets, n.given(asked.roots, n.observed, asked.frozen))
