@@ -141,7 +141,7 @@ def _bessel_moments(kernel: Kernel, low: Form | None, high: Form | None) -> Form
     """Powers times the Bessel function K of a multiple of x, over a half line from zero."""
     distance, ((factor, n), *others) = kernel.x if high is None else -kernel.x, kernel.functions.items()
     rest, order = _take_power(kernel, distance)
-    rate, nu = factor.args[1] / distance, factor.args[0]
+    rate, nu = factor.args[-1] / distance, factor.args[0]
     if (
         others
         or n != 1

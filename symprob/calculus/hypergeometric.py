@@ -161,7 +161,7 @@ def require_inside_unit_disc(z: Form) -> None:
 
 
 def _symbolic_rising(u: Form, n: Form) -> Form:
-    if holds(u, POS):
+    if not surely(u + n - 1, NEG) and holds(u, POS):
         return gamma(u + n) / gamma(u)
     if holds(u + n - 1, NEG) or wholeness(u):
         return power(-1, n) * gamma(1 - u) * over_gamma(1 - u - n)

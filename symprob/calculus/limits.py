@@ -357,12 +357,14 @@ def _scale_integral(scale: Scale) -> Series:
     """The leading term of the integral of a scale in t."""
     if scale.growth:
         top, weight = Series(scale.growth).lead()
-        if top.growth or not top.power:
+        if top.growth or not (top.power or surely(top.logs - 1, POS)):
             raise NoClosedForm
+        # The exponent's slope is rate*top/(t*stretch).
+        rate, stretch = (top.power, UNIT) if top.power else (top.logs, Scale(logs=ONE))
         slopes = [s.over(top) for s, _ in scale.growth if s != top]
-        lead = scale.over(top).times(Scale(ONE))
-        smaller = [top.raised(-1), *slopes, *([Scale(logs=-ONE)] if top.logs else [])]
-        return Series([(lead, 1 / (weight * top.power))], [lead.times(s) for s in smaller])
+        lead = scale.over(top).times(Scale(ONE)).times(stretch)
+        smaller = [stretch.over(top), *slopes, *([Scale(logs=-ONE)] if top.logs else [])]
+        return Series([(lead, 1 / (weight * rate))], [lead.times(s) for s in smaller])
     raised = scale.power + 1
     if not decide(raised):
         if not decide(scale.logs + 1):

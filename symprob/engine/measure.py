@@ -72,13 +72,13 @@ def remembered(key: Any, compute: Callable[[], T]) -> T:
         here = ws.facts
         while here is not None and here is not facts:
             here = here.parent
-        if here is facts:
+        if here is facts and (ws.steps is None or steps is not None):
             if ws.steps is not None:
                 ws.steps += steps
             return value
     start, facts = len(ws.steps or ()), ws.facts
     value = compute()
-    cache[key] = facts, value, (ws.steps or [])[start:]
+    cache[key] = facts, value, None if ws.steps is None else ws.steps[start:]
     return value
 
 
