@@ -8,7 +8,7 @@ import math
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import mpmath
@@ -17,10 +17,12 @@ from flint import arb
 from mpmath import fp, mp, mpf
 
 from symprob.calculus.numeric import precision
+from symprob.calculus.workspace import check_deadline
 
 Function = Callable[..., Any]
 _PRECISION_LOCK = threading.RLock()  # mpmath's precision is one setting for the whole process
 NESTED_BITS = 43  # the most that is asked of an integral inside another, which is then done in floats
+SIGN_BITS = 2  # sympy asks for this to guess a sign as it builds an expression: not worth a nested quadrature
 END_BITS = 700  # the limits are known this well, since an integrand may be singular exactly there
 MAX_DIRECT_TERMS = 2_000_000
 
@@ -33,6 +35,8 @@ def _evaluate(form: sympy.Expr, bits: int) -> sympy.Expr | None:
     if form.free_symbols:
         return None
     if len(form.limits) > 1 or form.function.has(sympy.Integral, sympy.Sum):
+        if bits <= SIGN_BITS:
+            return None
         bits = min(bits, NESTED_BITS)
     return _to_bits(form, bits)
 
@@ -139,12 +143,17 @@ def _compiled_open_form(form: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Fu
     method = _integral if isinstance(form, sympy.Integral) else _sum
 
     def value(*values: Any) -> Any:
-        at = [lambda t, f=f: f(*values, t) for f in (function, *guides)]
+        at = [partial(_in_time, f, *values) for f in (function, *guides)]
         with mp.workprec(END_BITS):
             limits = [mpf(end(*values)) for end in ends]
         return method(at[0], at, *limits)
 
     return value
+
+
+def _in_time(function: Function, *values: Any) -> Any:
+    check_deadline()
+    return function(*values)
 
 
 def _size(function: Function, t: mpf) -> mpf:

@@ -35,6 +35,8 @@ class RingFull(Exception):
 
 
 class Workspace(threading.local):
+    deadline = float("inf")  # outside a query
+
     facts: Any  # a signs.Facts, which is built on this module
 
     def reset(self, size: int, deadline: float, timeout: float | None, recording: bool) -> None:

@@ -5,6 +5,7 @@ import sys
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import count
 from threading import Barrier
 
@@ -13,7 +14,7 @@ import pytest
 import sympy
 from sympy import Rational, Symbol, exp
 
-from symprob import E, Eq, Exponential, LimitError, Normal, P, Poisson, Uniform, Var, pdf
+from symprob import E, Eq, Exponential, Gumbel, LimitError, Normal, P, Poisson, Uniform, Var, cdf, iid, pdf
 from symprob.calculus.form import Form
 from symprob.engine.nodes import Node
 
@@ -44,6 +45,15 @@ def seconds_to_stop(timeout):
 
 def test_a_timeout_ends_a_query_within_a_second():
     assert 0.3 <= seconds_to_stop(0.3) < 1.3
+
+
+def test_a_timeout_holds_where_sympy_would_evaluate_a_nested_integral():
+    X = Exponential("X", 1)
+    average = iid(Gumbel("Y", X, X), 3).mean()
+    start = time.monotonic()
+    with suppress(LimitError):
+        cdf(average, y, given=(average >= 3) & (X <= average), timeout=2)
+    assert time.monotonic() - start < 3
 
 
 def test_a_timeout_works_off_the_main_thread():

@@ -292,3 +292,16 @@ BAD_INPUT = {
 def test_bad_input_is_a_model_error(name):
     with pytest.raises(ModelError):
         BAD_INPUT[name]()
+
+
+@pytest.mark.parametrize("level", [Rational(1, 3), Rational(39, 40)])
+def test_quantiles_of_a_lognormal_law(level):
+    result = sp.quantile(sp.LogNormal("X", m, s), level).subs({m: 1, s: HALF})
+    assert_value(result, stats.lognorm(0.5, scale=math.e).ppf(float(level)))
+
+
+@pytest.mark.parametrize("trials", [0, 1, 4])
+def test_a_beta_binomial_sum_at_whole_shapes(trials):
+    Y = sp.BetaBinomial("Y", n, a, a)
+    result = E(Y**2, given=sp.Ne(Y, T)).subs({n: trials, a: 1})
+    assert_value(result, np.mean(np.arange(trials + 1) ** 2))
