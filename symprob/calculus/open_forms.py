@@ -143,7 +143,7 @@ def _compiled_open_form(form: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Fu
     method = _integral if isinstance(form, sympy.Integral) else _sum
 
     def value(*values: Any) -> Any:
-        at = [partial(_in_time, f, *values) for f in (function, *guides)]
+        at: list[Function] = [partial(_in_time, f, *values) for f in (function, *guides)]
         with mp.workprec(END_BITS):
             limits = [mpf(end(*values)) for end in ends]
         return method(at[0], at, *limits)

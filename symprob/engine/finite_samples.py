@@ -47,8 +47,8 @@ def statistics_table(kinds: list[Kind], n: int, ranks: Sequence[int], distinct: 
         alike: dict[tuple[Value, ...], Weight] = {}
         for kind in kinds:
             alike[kind.shares] = alike.get(kind.shares, 0) + kind.weight
-        if replace and len(kinds[0].shares) == 1 and (table := sum_table([(Table(alike, size), n)])) is not None:
-            return table
+        if replace and len(kinds[0].shares) == 1 and (summed := sum_table([(Table(alike, size), n)])) is not None:
+            return summed
         kinds = [Kind(None, weight, shares) for shares, weight in alike.items()]
     elif replace and not kinds[0].shares and len({kind.weight for kind in kinds}) == 1:
         return distinct_table(as_form(len(kinds)), n)

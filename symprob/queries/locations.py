@@ -194,13 +194,12 @@ def _mode(given: Given, item: Node) -> Spans:
     if not is_whole(item) or item.op == "affine":
         if item.op != "affine" or not decide(item.data[1]):
             raise NoClosedForm
-        spans = _mode(given, item.args[0])
-        if any(low is None or high is None or (high - low).integer is None for low, high, _ in spans):
-            raise NoClosedForm
-        check_size(sum((high - low).integer for low, high, _ in spans), MAX_MODES, "modes in a set")
-        values = [
-            item.data[0] + item.data[1] * (low + i) for low, high, _ in spans for i in range((high - low).integer + 1)
-        ]
+        values: list[Form] = []
+        for low, high, _ in _mode(given, item.args[0]):
+            if low is None or high is None or (width := (high - low).integer) is None:
+                raise NoClosedForm
+            check_size(len(values) + width, MAX_MODES, "modes in a set")
+            values += [item.data[0] + item.data[1] * (low + i) for i in range(width + 1)]
         return tuple((value, value, False) for value in values)
     k = argument(item, True)
     shape = shape_of(mass_terms, given, item, k)

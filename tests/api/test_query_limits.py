@@ -52,7 +52,7 @@ def test_a_timeout_holds_where_sympy_would_evaluate_a_nested_integral():
     average = iid(Gumbel("Y", X, X), 3).mean()
     start = time.monotonic()
     with suppress(LimitError):
-        cdf(average, y, given=(average >= 3) & (X <= average), timeout=2)
+        cdf(average, y, given=(average >= 3) & (average >= X), timeout=2)
     assert time.monotonic() - start < 3
 
 

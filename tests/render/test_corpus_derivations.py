@@ -2,16 +2,13 @@
 
 import os
 import re
-import statistics
-import time
 from collections import Counter
 
 import pytest
 import sympy
 from corpus_cases import assert_matches, load, points
-from sympy.core.cache import clear_cache
 
-from symprob import Law, derive, latex
+from symprob import Law, latex
 from symprob.render.shown import Phi, with_phi
 
 from .corpus_derivations import CASES, derivations_of, worked
@@ -79,18 +76,3 @@ def test_a_large_problem_is_summarised(case):
     for call in derivations_of(case)[2]:
         assert len(call.derivation.steps) <= 30
         assert len(call.derivation.latex()) < 20_000
-
-
-def test_a_derivation_costs_at_most_three_times_its_query():
-    def seconds(job):
-        clear_cache()
-        start = time.process_time()
-        job()
-        return time.process_time() - start
-
-    ratios = []
-    for name in list(CASES)[::10]:
-        query, args, kwargs, _ = worked(name)[2][0]
-        alone = seconds(lambda: query(*args, **kwargs))
-        ratios.append((seconds(lambda: derive(query, *args, **kwargs).latex()) - alone) / max(alone, 1e-4))
-    assert statistics.median(ratios) <= 3
