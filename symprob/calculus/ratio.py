@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import compress
 from typing import Any
 
 from flint import fmpq
@@ -16,10 +17,10 @@ MAX_PRODUCT_WORK = 50_000_000
 class Ratio:
     """num/den in lowest terms; den is monic, or None for a polynomial."""
 
-    __slots__ = ("_mask", "den", "num")
+    __slots__ = ("_mask", "_text", "den", "num")
 
     def __init__(self, num: Poly, den: Poly | None = None) -> None:
-        self.num, self.den, self._mask = num, den, -1
+        self.num, self.den, self._mask, self._text = num, den, -1, ""
 
     @property
     def mask(self) -> int:
@@ -28,7 +29,9 @@ class Ratio:
         return self._mask
 
     def __str__(self) -> str:
-        return f"({self.num})" if self.den is None else f"({self.num})/({self.den})"
+        if not self._text:
+            self._text = f"({_spelled(self.num)})" + ("" if self.den is None else f"/({_spelled(self.den)})")
+        return self._text
 
     def __bool__(self) -> bool:
         return True
@@ -80,6 +83,18 @@ class Ratio:
         return (self.num if self.den is None else self.num // self.den)[ws.origin]
 
 
+def _spelled(poly: Poly) -> str:
+    """As str(poly), whose buffer python-flint never frees."""
+    text = ""
+    for powers, weight in zip(poly.monoms(), poly.coeffs()):
+        term = str(weight)
+        for i, n in compress(enumerate(powers), powers):
+            term += f"*g{i}" if n == 1 else f"*g{i}^{n}"
+        minus = term[0] == "-"
+        text += ((" - " if minus else " + ") if text else "-" * minus) + term[minus:].removeprefix("1*")
+    return text
+
+
 def _product(a: Poly, b: Poly) -> Poly:
     if (work := len(a) * len(b)) > MAX_PRODUCT_WORK:
         check_size(work, MAX_PRODUCT_WORK, "products of polynomial terms")
@@ -124,7 +139,7 @@ def factor_poly(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
     """The constant, and the primitive irreducible factors with their multiplicities."""
     if len(poly) == 1:
         return poly.leading_coefficient(), [(ws.generators[i], int(n)) for i, n in enumerate(poly.degrees()) if n > 0]
-    cache, key = ws.cache("factors"), str(poly)
+    cache, key = ws.cache("factors"), _spelled(poly)
     if key not in cache:
         # Factoring cannot be interrupted, and a huge polynomial gains nothing from a full one.
         large = poly.total_degree() > 150 or len(poly) > 1500

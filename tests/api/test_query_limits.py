@@ -1,12 +1,15 @@
 """Time limits, interruptions, threads and memory."""
 
 import gc
+import mmap
+import subprocess
 import sys
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
+from pathlib import Path
 from threading import Barrier
 
 import mpmath
@@ -126,3 +129,20 @@ def test_nothing_of_the_engine_is_kept_between_queries():
         assert_right_answers(rate)
     seconds_to_stop(0.02)
     assert alive() <= before
+
+
+def test_resident_memory_stays_flat():
+    """Python's own counts would miss a leak inside flint."""
+    statistics = Path("/proc/self/statm")
+    if not statistics.exists():
+        pytest.skip("the resident size is read from /proc")
+    program = f"""
+from symprob import Beta, Binomial, Eq, posterior
+for _ in range(2):
+    for i in range(500):
+        theta = Beta("theta", i % 50 + 1, 2)
+        posterior(theta, Eq(Binomial("K", 5, theta), 2))
+    print(open({str(statistics)!r}).read().split()[1])
+"""
+    before, after = map(int, subprocess.check_output([sys.executable, "-c", program]).split())
+    assert (after - before) * mmap.PAGESIZE < 5e6
