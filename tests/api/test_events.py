@@ -27,7 +27,6 @@ COLOUR = Categorical("colour", {"red": 0.5, "green": 0.3, "blue": 0.2})
         (A.eq(2.5), lambda a, b: False),
         (A.isin([1, 2, 9]) & ~B.isin([6]), lambda a, b: a <= 2 and b != 6),
     ],
-    ids=str,
 )
 def test_events_of_two_dice(event, happens):
     chance = Rational(sum(happens(a, b) for a, b in product(range(1, 7), repeat=2)), 36)
