@@ -4,13 +4,13 @@ import ast
 
 import pytest
 import sympy
+from corpus_cases import load, scope
 
 from symprob import Law, SymprobError, queries
 from symprob.checking import Problem, Question
 from symprob.checking.diagnosis import Tutor
 from symprob.render import latex, text
 from symprob.worksheet.results import as_exact
-from tests.corpus_cases import load, scope
 
 CASES = [case for case in load() if "raises" not in case]
 

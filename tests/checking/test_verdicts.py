@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 import sympy
+from corpus_cases import scope
 from sympy import Rational, exp
 
 from symprob import Beta, Die, E, Exponential, ModelError, Normal, P, UndefinedError, Uniform, law, pdf
 from symprob.checking import check
-from tests.corpus_cases import scope
 
 from .further_answers import PROBLEMS
 
