@@ -305,3 +305,9 @@ def test_a_beta_binomial_sum_at_whole_shapes(trials):
     Y = sp.BetaBinomial("Y", n, a, a)
     result = E(Y**2, given=sp.Ne(Y, T)).subs({n: trials, a: 1})
     assert_value(result, np.mean(np.arange(trials + 1) ** 2))
+
+
+@pytest.mark.parametrize("rate", [0, 1])
+def test_a_mass_with_two_preimages_at_a_rate_of_zero(rate):
+    result = pmf((iid(sp.Poisson("X", a), 3).sum() - 1) ** 2 / 2, y).subs({a: rate, y: HALF})
+    assert_value(result, stats.poisson(3 * rate).pmf([0, 2]).sum())

@@ -74,7 +74,10 @@ def _on_arrays(density: sympy.Expr):
 def _corners(density: sympy.Expr) -> set[float]:
     """The points where the density may jump or be infinite."""
     sides = [side for relation in density.atoms(sympy.Rel) for side in relation.args]
-    return {-1.0, 0.0, 1.0} | {float(side) for side in sides if side.is_number and side.is_real}
+    reach = 40 if density.has(sympy.floor, sympy.ceiling) else 1
+    return set(map(float, range(-reach, reach + 1))) | {
+        float(side) for side in sides if side.is_number and side.is_real
+    }
 
 
 def _integral(function, ends: list[float]) -> Estimate | None:
