@@ -63,7 +63,7 @@ def _total_by_closure(sample: SampleInfo, source: Source) -> Node:
     if len(parts) != 1:
         raise NoClosedForm
     ((part, scale),) = parts.items()
-    member = as_member(part) if all(set(s.parents) <= sample.shared for s in part.variables) else None
+    member = as_member(part) if sample.fixes_law_of(part) else None
     if member is None and _count(sample) is None and not sample.shared and part.op != "var":
         member = as_member(as_variable(part, lambda target: measure(Request(targets=(target,)))))
     if member is None:
@@ -83,7 +83,7 @@ def by_closure(sample: SampleInfo, statistics: list[Source]) -> Replacements:
 def of_normal_sample(sample: SampleInfo, statistics: list[Source]) -> Replacements:
     """The mean and the squared deviations of a normal sample are independent."""
     member = as_member(sample.typical)
-    if member is None or member.family is not NORMAL:
+    if member is None or member.family is not NORMAL or not sample.fixes_law_of(sample.typical):
         raise NoClosedForm
     found = {}
     for source in statistics:
@@ -120,10 +120,9 @@ def of_finite_sample(sample: SampleInfo, statistics: list[Source]) -> Replacemen
     sizes = [support_size(source) for source in ancestry([sample.typical, *given, *summands])]
     if 0 in sizes or len(totals + orders + distinct + squares) < len(statistics):
         raise NoClosedForm
-    if len(statistics) == 1 and (
-        (orders and (_count(sample) or 0) > 60) or (distinct and uniform_size(sample) is not None)
-    ):
-        raise NoClosedForm  # a formula is quicker
+    has_quicker_formula = (orders and (_count(sample) or 0) > 60) or (distinct and uniform_size(sample) is not None)
+    if len(statistics) == 1 and has_quicker_formula and not sample.population:
+        raise NoClosedForm
     if squares:
         return {squares[0]: squares_in_totals(squares[0])}
     tables = {}

@@ -49,7 +49,7 @@ def without_statistics(roots: list[Node], conditions: list[Node]) -> tuple[list[
     while statistics := [s for s in ancestry(nodes) if isinstance(s.law, StatisticLaw)]:
         sample = statistics[-1].law.sample
         own = [source for source in statistics if source.law.sample is sample]
-        listed = not sample.members_made.isdisjoint(ancestry(nodes))
+        listed = not sample.members_made.isdisjoint(ancestry(nodes)) or any(map(_links_members, own))
         observed = relation(own[0].node, NONZERO)
         if len(own) == 1 and own[0].law.kind == "data" and not listed and len(own[0].law.argument) > FEW:
             others = [item for item in nodes if item is not observed]
@@ -62,6 +62,11 @@ def without_statistics(roots: list[Node], conditions: list[Node]) -> tuple[list[
             continue
         nodes = _replaced(nodes, _expanded(sample, own) if listed else _laws(sample, own))
     return nodes[: len(roots)], [part for condition in nodes[len(roots) :] for part in conjuncts(condition)]
+
+
+def _links_members(source: Source) -> bool:
+    """Whether each member is compared with one random value, so that the comparisons are not independent."""
+    return source.law.kind != "order" and not source.law.sample.shared.issuperset(source.law.outsiders)
 
 
 def likelihood(typical: Node, data: tuple[Node, ...], shared: frozenset[Source]) -> Node:

@@ -151,6 +151,10 @@ class SampleInfo:
     members_made: set[Source] = field(default_factory=set)
     population: int = 0  # if it is drawn without replacement
 
+    def fixes_law_of(self, item: Node) -> bool:
+        """Whether the node's variables have the same parameters in every member."""
+        return all(self.shared.issuperset(source.parents) for source in item.variables)
+
 
 @dataclass(frozen=True, eq=False)
 class StatisticLaw:
@@ -161,9 +165,14 @@ class StatisticLaw:
     argument: Any
 
     @property
+    def outsiders(self) -> list[Source]:
+        """The variables in a random rank, counted value or datum, which are one and the same for all members."""
+        arguments = [self.argument] if isinstance(self.argument, Node) else self.argument or ()
+        return [source for source in variables_of(arguments) if source not in self.sample.typical.variables]
+
+    @property
     def inputs(self) -> tuple[Node, ...]:
-        inner = self.argument.variables - self.sample.typical.variables if isinstance(self.argument, Node) else ()
-        return (self.sample.size, *(source.node for source in (*self.sample.shared, *inner)))
+        return (self.sample.size, *(source.node for source in (*self.sample.shared, *self.outsiders)))
 
 
 def ancestry(nodes: Iterable[Node], frozen: frozenset[Source] = frozenset()) -> list[Source]:

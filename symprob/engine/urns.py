@@ -1,16 +1,21 @@
 """Draws without replacement, where the query treats them all alike."""
 
+from contextlib import suppress
+
 from symprob.calculus.decisions import NIL, NONZERO
 from symprob.calculus.form import ONE, Form
-from symprob.calculus.workspace import ws
+from symprob.calculus.transform import NoClosedForm
+from symprob.calculus.workspace import attempt, ws
 from symprob.engine.nodes import (
     Node,
     const,
     is_whole,
     relation,
     rewritten,
+    variables_of,
     with_args,
 )
+from symprob.engine.sample_laws import of_finite_sample
 from symprob.engine.sources import (
     SampleInfo,
     Source,
@@ -22,13 +27,12 @@ MIN_DRAWS = 3  # fewer are as quick one by one
 
 
 def with_symmetric_draws(nodes: list[Node]) -> list[Node]:
-    """If only symmetric functions of the draws from an urn are used, they are statistics of one sample."""
+    """If only symmetric functions of the draws from an urn are used, their law is found by counting."""
     for urn in ws.cache("urns").values():
         draws = [source for source in ancestry(nodes) if source in urn.draws]
         if len(draws) >= MIN_DRAWS and not any(s not in draws and set(s.parents) & set(draws) for s in ancestry(nodes)):
-            changed = _SymmetricDraws(draws, urn.size).rewritten(nodes)
-            if not any(item.variables.intersection(draws) for item in changed):
-                nodes = changed
+            with suppress(NoClosedForm), attempt():
+                nodes = _SymmetricDraws(draws, urn.size).counted(nodes)
     return nodes
 
 
@@ -39,6 +43,15 @@ class _SymmetricDraws:
             "draws", const(len(draws)), self.first, frozenset(), lambda i: draws[i].node, population=population
         )
         self.ordered = False
+
+    def counted(self, nodes: list[Node]) -> list[Node]:
+        """The statistics are replaced here, since all other rules for them take the members to be independent."""
+        changed = self.rewritten(nodes)
+        if any(item.variables.intersection(self.draws) for item in changed):
+            raise NoClosedForm
+        statistics = [source for source in variables_of(changed) if getattr(source.law, "sample", None) is self.sample]
+        laws = of_finite_sample(self.sample, statistics)
+        return rewritten(changed, {source.node: item for source, item in laws.items()}.get)
 
     def rewritten(self, nodes: list[Node]) -> list[Node]:
         return rewritten(nodes, self._rule)

@@ -185,7 +185,8 @@ def _cross(given: Given, first: list[Node], second: list[Node], held: list[Node]
     if discrete[0] != discrete[1]:
         if relative:
             with _needing_densities(given):  # a law with atoms need not be singular to a discrete one
-                joint_terms(given, second, [argument(item, whole) for item, whole in zip(second, discrete[1])])
+                for nodes, counted in zip((first, second), discrete):
+                    joint_terms(given, nodes, [argument(item, whole) for item, whole in zip(nodes, counted)])
             return PLUS_INFINITY
         raise UndefinedError("cross entropy needs two discrete laws or two continuous ones.")
     if any(counted and not (is_whole(a) and is_whole(b)) for a, b, counted in zip(first, second, discrete[0])):
