@@ -12,6 +12,7 @@ from typing import BinaryIO, TypeVar
 
 import click
 
+from symprob.engine.solving import DEFAULT_TIMEOUT
 from symprob.errors import SymprobError
 from symprob.worksheet import formats, grading
 from symprob.worksheet.asking import Settings
@@ -96,7 +97,12 @@ def _with_progress(label: str, fewest: int, work: Sequence[T]) -> Iterator[T]:
 _output_option = partial(click.option, "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), metavar="OUT")
 _encoding_option = partial(click.option, "--encoding", default="utf-8", callback=_known_encoding, metavar="NAME")
 _timeout_option = partial(
-    click.option, "--timeout", type=click.FloatRange(0, min_open=True), default=30, show_default=True, metavar="SECONDS"
+    click.option,
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=DEFAULT_TIMEOUT,
+    show_default=True,
+    metavar="SECONDS",
 )
 
 

@@ -36,7 +36,7 @@ from symprob.calculus.reading import read
 from symprob.calculus.structure import atoms_in
 from symprob.calculus.transform import OPEN_HEADS, NoClosedForm, break_forms, substitute
 from symprob.calculus.workspace import check_deadline, record, setting, ws
-from symprob.calculus.writing import write
+from symprob.calculus.writing import rational, write
 
 # sympy's budget is counted in function calls, so that the same query always gets the same answer.
 CALL_BUDGET = 150_000
@@ -150,7 +150,7 @@ def _confirmed(exact: sympy.Expr, answer: sympy.Expr, symbols: list[Symbol], nam
         ]
         if assumed(ws.facts, [Guard(s - number(v), NIL) for s, v in zip(symbols, values)]) is None:
             continue
-        point = {names[s.index]: sympy.Rational(int(v.p), int(v.q)) for s, v in zip(symbols, values)}
+        point = {names[s.index]: rational(v) for s, v in zip(symbols, values)}
         wanted, got = (numeric_value(expr.subs(point), 20) for expr in (exact, answer))
         if not (wanted.is_Float and got.is_Float and abs(got - wanted) <= abs(wanted) * 1e-15):
             return False

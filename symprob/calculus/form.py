@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq, fmpz
 
-from symprob.calculus.ratio import Coefficient, Ratio, factor_poly, from_poly, quotient
+from symprob.calculus.ratio import Coefficient, Ratio, factor_poly, from_poly, quotient, rational_content
 from symprob.calculus.workspace import RING_SIZES, RingFull, check_deadline, check_size, ws
 
 Exponent: TypeAlias = Any  # an int if it is a whole number, and otherwise a Form
@@ -482,7 +482,9 @@ def _content(form: Form) -> Coefficient:
         content = quotient(above, below)
         coefficients = [c * content**-1 for c in coefficients]
     numbers = [n for c in coefficients for n in (c.num.coeffs() if type(c) is Ratio else [c])]
-    top, bottom = fmpz(0), fmpz(1)
-    for n in numbers:
-        top, bottom = top.gcd(n.p), bottom.lcm(n.q)
-    return content * fmpq(top if numbers[0] > 0 else -top, bottom)
+    return content * rational_content(numbers)
+
+
+def applied(head: str, *args: Operand) -> Form:
+    """The function of these arguments as it stands, with none of its rules tried."""
+    return of_atom(atom(head, *map(as_form, args)))

@@ -5,7 +5,17 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-from symprob.calculus.decisions import NEG, NONNEG, POS, holds, integer_denominator, is_null, surely, wholeness
+from symprob.calculus.decisions import (
+    MAX_RESIDUES,
+    NEG,
+    NONNEG,
+    POS,
+    holds,
+    integer_denominator,
+    is_null,
+    surely,
+    wholeness,
+)
 from symprob.calculus.elementary import exp, log, power, sqrt
 from symprob.calculus.form import (
     EULER,
@@ -16,8 +26,8 @@ from symprob.calculus.form import (
     Form,
     Operand,
     Singular,
+    applied,
     as_form,
-    atom,
     leads_with_minus,
     number,
     of_atom,
@@ -33,12 +43,10 @@ MAX_FACTORIAL = 2_000_000
 MAX_RECURRENCE = 400
 
 
-def _apply(head: str, *args: Operand) -> Form:
-    return of_atom(atom(head, *map(as_form, args)))
-
-
 def _is_negative(u: Form) -> bool:
     """Which of u and -u to take as the argument of an odd function."""
+    if u.mask:
+        return leads_with_minus(u)
     return surely(u, NEG) or (not surely(u, POS) and leads_with_minus(u))
 
 
@@ -57,14 +65,14 @@ def is_gamma_pole(u: Form) -> bool:
 def gamma(value: Operand) -> Form:
     u = as_form(value)
     if (q := u.rational) is None:
-        return _apply("gamma", u)
+        return applied("gamma", u)
     check_size(int(abs(q).floor()), MAX_FACTORIAL, "factors in a factorial")
     if is_gamma_pole(u):
         raise Singular("the gamma function at a pole")
     if q.q == 1:
         return number(fmpz.fac_ui(int(q.p) - 1))
     start = number(q - q.floor())
-    return (sqrt(PI) if q.q == 2 else _apply("gamma", start)) * rising(start, int(q.floor()))
+    return (sqrt(PI) if q.q == 2 else applied("gamma", start)) * rising(start, int(q.floor()))
 
 
 def over_gamma(value: Form) -> Form:
@@ -97,7 +105,7 @@ def zeta(s: Form) -> Form:
         raise Singular("the zeta function at 1")
     if (n := s.integer) is not None and n > 0 and n % 2 == 0:
         return (2 * PI) ** n * abs(fmpq.bernoulli(n)) / (2 * factorial(n))
-    return _apply("zeta", s)
+    return applied("zeta", s)
 
 
 def polygamma_step(n: int, u: Form) -> Form:
@@ -108,7 +116,7 @@ def polygamma_step(n: int, u: Form) -> Form:
 def polygamma(order: Operand, u: Form) -> Form:
     n, q = as_form(order).integer, u.rational
     if n is None or q is None or abs(q) > 100_000:
-        return _apply("polygamma", order, u)
+        return applied("polygamma", order, u)
     if is_gamma_pole(u):
         raise Singular("the polygamma function at a pole")
     shift = int(q.ceil()) - 1
@@ -122,7 +130,7 @@ def polygamma(order: Operand, u: Form) -> Form:
     elif n == 0 and (4 * start).integer is not None:
         value = -EULER - 3 * log(2) + PI * (2 * start - 1)
     else:
-        value = _apply("polygamma", n, start)
+        value = applied("polygamma", n, start)
     steps = total(polygamma_step(n, start + i) for i in range(min(shift, 0), max(shift, 0)))
     return value + steps if shift > 0 else value - steps
 
@@ -131,22 +139,22 @@ def erfc(u: Form) -> Form:
     """The error functions are kept as erfc, so that a far tail is never a difference of two numbers near 1."""
     if not u:
         return ONE
-    if _is_negative(u) if not u.mask else leads_with_minus(u):
+    if _is_negative(u):
         return 2 - erfc(-u)
     if (inner := function_of(u, "erfinv")) is not None:
         return 1 - inner
-    return _apply("erfc", u)
+    return applied("erfc", u)
 
 
 def _odd(head: str, values: Callable[[], dict[Form, Form]] = dict) -> Callable[[Form], Form]:
     def function(u: Form) -> Form:
         if not u:
             return ZERO
-        if _is_negative(u) if not u.mask else leads_with_minus(u):
+        if _is_negative(u):
             return -function(-u)
         if not u.mask and u in (exact := values()):
             return exact[u]
-        return _apply(head, u)
+        return applied(head, u)
 
     return function
 
@@ -185,7 +193,7 @@ def _wave(u: Form, quarter_turns: int) -> Form:
             return _wave(rest, cosine) * across + _wave(rest, cosine + 1) * up * direction
     if u.mask and leads_with_minus(u):
         return _wave(-u, 1) if cosine else -_wave(-u, 0)
-    return _apply("cos" if cosine else "sin", u)
+    return applied("cos" if cosine else "sin", u)
 
 
 def sin(u: Form) -> Form:
@@ -204,7 +212,7 @@ def _singular_at_zero(head: str) -> Callable[[Form], Form]:
     def function(u: Form) -> Form:
         if not u:
             raise Singular(f"{head} at zero")
-        return _apply(head, u)
+        return applied(head, u)
 
     return function
 
@@ -218,12 +226,12 @@ def uppergamma(s: Form, u: Form) -> Form:
             raise Singular("the incomplete gamma function at zero")
         return gamma(s)
     if (q := s.rational) is None or abs(q) > MAX_RECURRENCE:
-        return _apply("uppergamma", s, u)
+        return applied("uppergamma", s, u)
     order = number(1 if q.q == 1 and q > 0 else q - q.floor())
     if order == 1 or not order:
         value = exp(-u) if order else -exponential_integral(-u)
     else:
-        value = sqrt(PI) * erfc(sqrt(u)) if order == HALF else _apply("uppergamma", order, u)
+        value = sqrt(PI) * erfc(sqrt(u)) if order == HALF else applied("uppergamma", order, u)
     return shift_uppergamma(value, order, u, int(q - order.rational))
 
 
@@ -244,7 +252,7 @@ def betainc(a: Form, b: Form, u: Form) -> Form:
         raise Singular("the incomplete beta function at 1")
     if u == HALF and a == b:
         return beta(a, b) / 2
-    return ZERO if not u else beta(a, b) if u == 1 else _apply("betainc", a, b, u)
+    return ZERO if not u else beta(a, b) if u == 1 else applied("betainc", a, b, u)
 
 
 def _bessel_by_recurrence(order: fmpq, u: Form, below: Form, value: Form, direction: int) -> Form:
@@ -261,7 +269,7 @@ def besselk(order: Form, u: Form) -> Form:
     if (q := order.rational) is not None and q.q == 2 and q < MAX_RECURRENCE:
         value = sqrt(PI / (2 * u)) * exp(-u)
         return _bessel_by_recurrence(q, u, value, value, 1)
-    return _apply("besselk", order, u)
+    return applied("besselk", order, u)
 
 
 def besseli(order: Form, u: Form) -> Form:
@@ -272,17 +280,17 @@ def besseli(order: Form, u: Form) -> Form:
     if (q := order.rational) is not None and q.q == 2 and -1 < q < MAX_RECURRENCE:
         scale = power(2 * PI * u, -HALF)
         return _bessel_by_recurrence(q, u, scale * (exp(u) + exp(-u)), scale * (exp(u) - exp(-u)), -1)
-    return _apply("besseli", order, u)
+    return applied("besseli", order, u)
 
 
 def besselj(order: Form, u: Form) -> Form:
-    return _apply("besselj", order, u) if u else power(ZERO, order)
+    return applied("besselj", order, u) if u else power(ZERO, order)
 
 
 def lambertw(branch: Form, u: Form) -> Form:
     if not u and branch:
         raise Singular("the lower branch of Lambert's W at zero")
-    return ZERO if not u else -ONE if u == -exp(-1) else ONE if u == exp(1) else _apply("lambertw", branch, u)
+    return ZERO if not u else -ONE if u == -exp(-1) else ONE if u == exp(1) else applied("lambertw", branch, u)
 
 
 def polylog(s: Form, u: Form) -> Form:
@@ -292,7 +300,7 @@ def polylog(s: Form, u: Form) -> Form:
         return u / (1 - u)
     if u == 1 or u == -1:
         return zeta(s) * (1 if u == 1 else power(2, 1 - s) - 1)
-    return PI**2 / 12 - log(2) ** 2 / 2 if u == HALF and s == 2 else _apply("polylog", s, u)
+    return PI**2 / 12 - log(2) ** 2 / 2 if u == HALF and s == 2 else applied("polylog", s, u)
 
 
 def floor(u: Form) -> Form:
@@ -304,14 +312,14 @@ def floor(u: Form) -> Form:
         return -floor(-u) - 1  # they differ only where u is whole, which has measure zero
     whole = total(map(_whole_part, u.summands()))
     rest = u - whole
-    if (denominator := integer_denominator(rest)) is not None and denominator <= 64:
+    if (denominator := integer_denominator(rest)) is not None and denominator <= MAX_RESIDUES:
         for r in range(1, denominator):
             if wholeness(u - fmpq(r, denominator)):
                 return u - fmpq(r, denominator)
     for n in (0, -1):
         if surely(rest - n, NONNEG) and surely(rest - n - 1, NEG):
             return whole + n
-    return whole + _apply("floor", rest)
+    return whole + applied("floor", rest)
 
 
 def _whole_part(part: Form) -> Form:

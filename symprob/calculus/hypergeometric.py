@@ -12,6 +12,7 @@ from symprob.calculus.elementary import exp, power, sqrt
 from symprob.calculus.form import COMPLEX, HALF, ONE, ZERO, Form, Symbol, number, product, total
 from symprob.calculus.functions import besseli, besselj, betainc, factorial, gamma, over_gamma, rising, uppergamma
 from symprob.calculus.kernel import Kernel
+from symprob.calculus.ratio import common_denominator
 from symprob.calculus.structure import as_polynomial, coefficients
 from symprob.calculus.transform import NoClosedForm, substitute
 from symprob.calculus.workspace import check_deadline, check_size, record
@@ -84,9 +85,7 @@ def numeric_sum(series: Hypergeometric, low: Form, count: int) -> Form:
         numbers = [polynomial.get(n, ZERO).rational for n in range(max(polynomial) + 1)]
         if any(c is None for c in numbers):
             raise NoClosedForm
-        scale = fmpz(1)
-        for c in numbers:
-            scale = scale.lcm(c.q)
+        scale = common_denominator(numbers)
         polynomials.append(fmpz_poly([(c * scale).p for c in numbers]))
         scales.append(scale)
     top, bottom, weight = polynomials[0] * scales[1], polynomials[1] * scales[0], polynomials[2]

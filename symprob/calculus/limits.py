@@ -287,11 +287,10 @@ class Expansion:
             if head == "Ei" and u.mask & COMPLEX:
                 raise NoClosedForm
         else:
-            try:
+            value = None
+            with suppress(Singular):  # the function may have a value where its derivatives have none
                 value = FUNCTIONS[head][0](*factor.args[:-1], target)
                 return inner.part(-1).composed(self._taylor(factor, target))
-            except Singular:
-                value = None if _is_singular(factor, target) else FUNCTIONS[head][0](*factor.args[:-1], target)
         if head in ("besselk", "besseli", "besselj", "gamma", "polygamma", "lambertw", "erfinv"):
             raise NoClosedForm
         change = self._integrated(self.of(derivative(of_atom(factor), x)))
@@ -343,14 +342,6 @@ class Expansion:
         for error in slope.errors:
             result += _scale_integral(error).as_error()
         return result
-
-
-def _is_singular(factor: Atom, target: Form) -> bool:
-    try:
-        FUNCTIONS[factor.head][0](*factor.args[:-1], target)
-    except Singular:
-        return True
-    return False
 
 
 def _scale_integral(scale: Scale) -> Series:

@@ -80,8 +80,9 @@ def _ball(form: Form) -> arb:
     return result
 
 
-def _rational(point: arb) -> fmpq:
-    mantissa, exponent = point.man_exp()
+def to_fraction(ball: arb) -> fmpq:
+    """The midpoint, exactly."""
+    mantissa, exponent = ball.mid().man_exp()
     return mantissa * fmpq(2) ** int(exponent)
 
 
@@ -92,7 +93,7 @@ def enclosure(form: Form, bits: int = 100) -> tuple[fmpq, fmpq] | None:
         if not ball.is_finite() or not abs(ball) < arb(2) ** 100_000:
             return None
         ball += arb(0, arb(2) ** (-4 * bits))
-        return _rational(ball.lower()), _rational(ball.upper())
+        return to_fraction(ball.lower()), to_fraction(ball.upper())
 
 
 def constant_sign(form: Form) -> int | None:

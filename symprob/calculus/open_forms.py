@@ -31,10 +31,15 @@ class Inaccurate(ArithmeticError):
     """The quadrature did not settle."""
 
 
+def has_open_form(*exprs: sympy.Basic) -> bool:
+    """Whether a value needs quadrature, which is slow and gives few digits."""
+    return any(expr.has(sympy.Integral, sympy.Sum) for expr in exprs)
+
+
 def _evaluate(form: sympy.Expr, bits: int) -> sympy.Expr | None:
     if form.free_symbols:
         return None
-    if len(form.limits) > 1 or form.function.has(sympy.Integral, sympy.Sum):
+    if len(form.limits) > 1 or has_open_form(form.function):
         if bits <= SIGN_BITS:
             return None
         bits = min(bits, NESTED_BITS)
@@ -137,7 +142,7 @@ def _compiled_open_form(form: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Fu
     ]
     guides = (
         [compiled(part, (*symbols, x)) for part in peaked if not part.free_symbols - {*symbols, x}]
-        if len(peaked) > 1 or body.has(sympy.Integral, sympy.Sum)
+        if len(peaked) > 1 or has_open_form(body)
         else []
     )
     method = _integral if isinstance(form, sympy.Integral) else _sum
@@ -182,6 +187,7 @@ def _grid(low: mpf, high: mpf) -> list[mpf]:
 def _landmarks(function: Function, low: mpf, high: mpf, whole: bool) -> tuple[list[mpf], mpf]:
     """Points that bracket the highest peak at growing distances, and its height."""
 
+    @cache  # the search returns to the same points, and each may be an integral
     def size(t: mpf) -> mpf:
         return _size(function, mp.nint(t) if whole else t)
 

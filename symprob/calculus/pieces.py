@@ -33,7 +33,7 @@ from symprob.calculus.identities import is_zero
 from symprob.calculus.limits import End, is_infinite, limit
 from symprob.calculus.proofs import quick_proofs
 from symprob.calculus.regions import joined
-from symprob.calculus.structure import atoms_in, coefficients, has_head
+from symprob.calculus.structure import atoms_in, coefficients, has_head, mask_of
 from symprob.calculus.transform import NoClosedForm, break_forms, refreshed
 from symprob.calculus.workspace import check_deadline, setting, ws
 from symprob.calculus.writing import in_exact_logarithms, write
@@ -103,10 +103,7 @@ def agrees(value: Any, piece: Piece) -> bool:
 
 def _only_point(guards: Guards) -> Guard | None:
     """An equation for an integer symbol that the bounds leave one value for."""
-    mask = 0
-    for guard in guards:
-        mask |= guard.form.mask
-    for x in symbols_in(mask & ws.integers):
+    for x in symbols_in(mask_of(guard.form for guard in guards) & ws.integers):
         low, high = ws.facts.range(x)
         if low is not None and high is not None and low.value == high.value:
             return Guard(x - low.value, NIL)
@@ -197,10 +194,7 @@ def merge(pieces: list[Piece], skip: Callable[[Piece], bool]) -> list[Piece]:
 
 
 def _mask(piece: Piece) -> int:
-    mask = 0
-    for guard in piece.guards:
-        mask |= guard.form.mask
-    return mask
+    return mask_of(guard.form for guard in piece.guards)
 
 
 def closed(pieces: list[Piece], x: Symbol, close_ends: bool) -> list[Piece]:

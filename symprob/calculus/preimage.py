@@ -5,7 +5,7 @@ cut the line into the intervals on which the sign is constant.
 """
 
 from collections.abc import Callable
-from math import gcd, lcm
+from math import gcd
 
 from flint import fmpq
 
@@ -16,6 +16,7 @@ from symprob.calculus.functions import asin, atan, ceiling, cos, erfc, erfinv, f
 from symprob.calculus.identities import outer_atoms, without_squared
 from symprob.calculus.numeric import Root, precision, real_roots
 from symprob.calculus.proofs import MAX_DEPTH, quick_proofs
+from symprob.calculus.ratio import common_denominator
 from symprob.calculus.structure import (
     Polynomial,
     as_polynomial,
@@ -126,7 +127,7 @@ def _in_one_function(groups: dict[Form, Form]) -> tuple[Form, Polynomial] | None
     ratios = [(e / unit).rational for e, _ in exponents]
     if any(ratio is None for ratio in ratios):
         return None
-    step = fmpq(1, lcm(*(int(ratio.q) for ratio in ratios)))
+    step = fmpq(1, common_denominator(ratios))
     if unit.integer is not None and base.mask and all(e.integer is not None for e, _ in exponents):
         step = 1 / unit.rational
     degrees = [int(ratio / step) for ratio in ratios]
@@ -244,7 +245,7 @@ def _logarithms_sign(groups: dict[Form, Form], x: Symbol, find: Compare) -> int 
     ratios = [(weight / unit).rational for weight in logs.values()]
     if any(ratio is None for ratio in ratios):
         return None
-    scale = lcm(*(int(ratio.q) for ratio in ratios))
+    scale = common_denominator(ratios)
     inside = product(inner ** int(ratio * scale) for inner, ratio in zip(logs, ratios))
     rest *= scale / unit
     if not rest.has(x) or has_head(inside, "exp"):
@@ -332,7 +333,7 @@ def _roots(monic: Polynomial, degree: int) -> list[Form]:
     """The real roots, with their multiplicities, of a numeric polynomial or of u**3 + p*u + q."""
     numbers = [monic.get(n, ZERO).rational for n in range(degree + 1)]
     if all(c is not None for c in numbers):
-        scale = lcm(*(int(c.q) for c in numbers))
+        scale = common_denominator(numbers)
         whole = tuple(int(c * scale) for c in numbers)
         with precision(64):
             return [of_atom(atom(Root(whole, i))) for i in range(len(real_roots(whole)))]

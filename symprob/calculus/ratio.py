@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import compress
 from typing import Any
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from symprob.calculus.workspace import check_size, ws
 
@@ -161,3 +162,19 @@ def split_poly(poly: Poly, index: int) -> dict[int, Poly]:
         degree += 1
     found[degree] = poly
     return found
+
+
+def common_denominator(numbers: Iterable[Any]) -> int:
+    scale = fmpz(1)
+    for number in numbers:
+        if type(number) is fmpq:
+            scale = scale.lcm(number.q)
+    return int(scale)
+
+
+def rational_content(numbers: list[fmpq]) -> fmpq:
+    """The number whose removal leaves coprime integers, the first one positive."""
+    top = fmpz(0)
+    for number in numbers:
+        top = top.gcd(number.p)
+    return fmpq(top if numbers[0] > 0 else -top, common_denominator(numbers))

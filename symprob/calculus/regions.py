@@ -227,3 +227,10 @@ def _stretched(term: Term, delta: Form, x: Symbol, root: Form) -> list[Term]:
         except Singular:
             raise Unsolved(delta, x) from None
     return [term._replace(guards=term.guards + more, body=term.body * size * EPSILON) for more, size in found if size]
+
+
+def as_density(terms: list[Term]) -> list[Term]:
+    """The terms without their one factor of the observed width. NoClosedForm if the law has an atom."""
+    if any(set(by_width(term.body)) != {1} for term in terms):
+        raise NoClosedForm
+    return [term._replace(body=term.body / EPSILON) for term in terms]

@@ -6,7 +6,7 @@ from itertools import combinations
 from flint import fmpq
 
 from symprob.calculus.decisions import wholeness
-from symprob.calculus.form import COMPLEX, ZERO, E, Form, atom, number, of_atom, symbols_in
+from symprob.calculus.form import COMPLEX, ZERO, E, Form, applied, number, symbols_in
 from symprob.calculus.functions import factorial
 from symprob.calculus.structure import function_of
 from symprob.calculus.workspace import ws
@@ -14,16 +14,12 @@ from symprob.calculus.workspace import ws
 Powers = list[tuple[Form, Form]]
 
 
-def _named(head: str, *args: Form) -> Form:
-    return of_atom(atom(head, *args))
-
-
 def combine_tangents(constant: fmpq, powers: Powers) -> tuple[fmpq, Powers]:
     exponents = dict(powers)
     for base, exponent in powers:
-        if (u := function_of(base, "sin")) is not None and exponents.get(cosine := _named("cos", u)) == -exponent:
+        if (u := function_of(base, "sin")) is not None and exponents.get(cosine := applied("cos", u)) == -exponent:
             del exponents[base], exponents[cosine]
-            exponents[_named("tan", u)] = exponent
+            exponents[applied("tan", u)] = exponent
     return constant, list(exponents.items())
 
 
@@ -47,11 +43,11 @@ def combine_factorials(constant: fmpq, powers: Powers) -> tuple[fmpq, Powers]:
                 constant /= factorial(top - 1).rational
             counts[u] += 1
             counts[v] += 1
-            binomial = _named("binomial", top - 1, min(u, v, key=lambda f: ("-" in f.key, len(f.key))) - 1)
+            binomial = applied("binomial", top - 1, min(u, v, key=lambda f: ("-" in f.key, len(f.key))) - 1)
             others[binomial] = others.get(binomial, ZERO) + 1
     for u, n in counts.items():
         whole = wholeness(u) and u.constant_part() >= 1
-        base = _named("factorial", u - 1) if whole else _named("gamma", u)
+        base = applied("factorial", u - 1) if whole else applied("gamma", u)
         others[base] = others.get(base, ZERO) + n
     return constant, [(base, exponent) for base, exponent in others.items() if exponent]
 

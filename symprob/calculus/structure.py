@@ -1,6 +1,6 @@
 """Ways to read a Form: as a polynomial in a symbol or an atom, and by what it contains."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from flint import fmpq
@@ -136,3 +136,11 @@ def function_of(form: Form, head: str) -> Form | None:
     """u, if the form is exactly head(u)."""
     factor = form.atom
     return factor.args[-1] if factor is not None and factor.head == head else None
+
+
+def mask_of(items: Iterable[Any]) -> int:
+    """The symbols that any of these forms or terms mentions. None mentions nothing."""
+    mask = 0
+    for item in items:
+        mask |= 0 if item is None else item.mask
+    return mask

@@ -1,7 +1,6 @@
 """Changes of variable that may bring an integrand to the table, and their inverses."""
 
 from collections.abc import Iterator
-from math import lcm
 
 from symprob.calculus.decisions import decide
 from symprob.calculus.elementary import exp, log, power
@@ -10,6 +9,7 @@ from symprob.calculus.functions import asin, atan, cos, erfinv, sin, tan
 from symprob.calculus.identities import without_squared
 from symprob.calculus.kernel import Kernel, view
 from symprob.calculus.preimage import branch_of
+from symprob.calculus.ratio import common_denominator
 from symprob.calculus.structure import as_polynomial, atoms_in, by_dependence, coefficients, has_head
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import ws
@@ -43,7 +43,7 @@ def _candidates(kernel: Kernel) -> Iterator[Form]:
     rates = [e for inner in inners for m in inner.terms for a, e in m if a is EXP and as_form(e).has(x)]
     if lines := [line[1] for rate in rates if (line := coefficients(as_form(rate), x, 1))]:
         ratios = [(slope / lines[0]).rational for slope in lines]
-        yield exp(lines[0] * x / lcm(*(int(ratio.q) for ratio in ratios if ratio is not None)))
+        yield exp(lines[0] * x / common_denominator(ratio for ratio in ratios if ratio is not None))
     for inner in inners:
         if (quadratic := coefficients(inner, x, 2)) and inner.has(x):
             yield inner
@@ -80,9 +80,7 @@ def inverse(function: Form, value: Form, x: Symbol) -> Form:
     if line := coefficients(function, x, 1):
         return (value - line[0]) / line[1]
     if quadratic := coefficients(function, x, 2):
-        c, b, a = quadratic
-        centre = -b / (2 * a)
-        return centre + decide(x - centre) * power((value - c) / a + centre**2, ONE / 2)
+        return _root_on_this_side([quadratic[0] - value, *quadratic[1:]], x)
     if function.plain is not None:
         for base, _ in (function - value).factored()[1]:
             if base.mask & value.mask and (line := coefficients(base, x, 1)):
@@ -114,6 +112,12 @@ def inverse(function: Form, value: Form, x: Symbol) -> Form:
     return _inverse_of_function(base, value, x)
 
 
+def _root_on_this_side(quadratic: list[Form], x: Symbol) -> Form:
+    c, b, a = quadratic
+    centre = -b / (2 * a)
+    return centre + decide(x - centre) * power(centre**2 - c / a, ONE / 2)
+
+
 def _inverse_of_square(function: Form, value: Form, x: Symbol) -> Form:
     """For sqrt(a/b) with two lines, and for a line over the root of a quadratic with its vertex at the line's zero."""
     for base, _ in (function**2 - value**2).factored()[1]:
@@ -121,9 +125,7 @@ def _inverse_of_square(function: Form, value: Form, x: Symbol) -> Form:
             if line := coefficients(base, x, 1):
                 return -line[0] / line[1]
             if quadratic := coefficients(base, x, 2):
-                c, b, a = quadratic
-                centre = -b / (2 * a)
-                return centre + decide(x - centre) * power(centre**2 - c / a, ONE / 2)
+                return _root_on_this_side(quadratic, x)
     raise NoClosedForm
 
 

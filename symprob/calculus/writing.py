@@ -24,11 +24,10 @@ from symprob.calculus.form import (
     E,
     Form,
     Monomial,
+    applied,
     as_form,
-    atom,
     leads_with_minus,
     number,
-    of_atom,
     product,
 )
 from symprob.calculus.functions import factorial, gamma, zeta
@@ -153,13 +152,10 @@ class Writer:
         return _call(sympy.Add, parts, len(parts) - 1)
 
     def _expanded(self, form: Form) -> Sketch:
-        parts = [self._factored(unit * weight) for unit, weight in monomials(form)]
+        terms = monomials(form)
+        parts, minus = [self._factored(unit * weight) for unit, weight in terms], [weight < 0 for _, weight in terms]
         # One term's minus sign is the subtraction that joins it on.
-        return _call(
-            sympy.Add,
-            parts,
-            len(parts) - 1 - 0.9 * sum(w < 0 for _, w in monomials(form)) + all(w < 0 for _, w in monomials(form)),
-        )
+        return _call(sympy.Add, parts, len(parts) - 1 - 0.9 * sum(minus) + all(minus))
 
     def _one_logarithm(self, form: Form) -> Sketch | None:
         logs: dict[Monomial, Any] = {
@@ -266,10 +262,6 @@ class Writer:
         return _call(function, [self.sketch(arg) for arg in factor.args])
 
 
-def _named(head: str, *args: Form) -> Form:
-    return of_atom(atom(head, *args))
-
-
 def _is_far_tail(u: Form) -> bool:
     return not u.mask and ((ends := enclosure(u)) is None or ends[0] > 3)
 
@@ -278,24 +270,24 @@ def _harmonic(order: Form, u: Form) -> Form | None:
     if (n := order.integer) is None or not wholeness(u):
         return None
     if not n:
-        return _named("harmonic", u - 1) - EULER
-    return (_named("harmonic", u - 1, order + 1) - zeta(order + 1)) * factorial(n) * (-1) ** n
+        return applied("harmonic", u - 1) - EULER
+    return (applied("harmonic", u - 1, order + 1) - zeta(order + 1)) * factorial(n) * (-1) ** n
 
 
 def _as_arcsine(u: Form) -> Form | None:
     sine = u / sqrt(1 + u**2) if u.plain is None and u.mask and (u**2).plain is not None else None
-    return _named("asin", sine) if sine is not None and sine.plain is not None else None
+    return applied("asin", sine) if sine is not None and sine.plain is not None else None
 
 
 # Other functions in which an atom can be written, where that is shorter.
 _RESPELLINGS: list[tuple[str, Callable[..., Form | None]]] = [
-    ("erfc", lambda u: None if _is_far_tail(u) else 1 - _named("erf", u)),
-    ("erfc", lambda u: 2 - _named("erfc", -u) if u.mask else None),
-    ("asin", lambda u: PI / 2 - _named("acos", u)),
+    ("erfc", lambda u: None if _is_far_tail(u) else 1 - applied("erf", u)),
+    ("erfc", lambda u: 2 - applied("erfc", -u) if u.mask else None),
+    ("asin", lambda u: PI / 2 - applied("acos", u)),
     ("atan", _as_arcsine),
     ("polygamma", _harmonic),
-    ("uppergamma", lambda s, u: gamma(s) - _named("lowergamma", s, u) if sign(s) == POS else None),
-    ("floor", lambda u: -_named("ceiling", -u) if leads_with_minus(u) else None),
+    ("uppergamma", lambda s, u: gamma(s) - applied("lowergamma", s, u) if sign(s) == POS else None),
+    ("floor", lambda u: -applied("ceiling", -u) if leads_with_minus(u) else None),
 ]
 
 

@@ -7,12 +7,14 @@ from typing import Any
 
 import mpmath
 import sympy
-from flint import acb, arb, ctx, fmpq
+from flint import acb, arb, ctx
 from sympy import Basic
 from sympy.core.evalf import pure_complex
 
 from symprob.calculus import open_forms
+from symprob.calculus.numeric import to_fraction
 from symprob.calculus.workspace import check_deadline
+from symprob.calculus.writing import rational
 from symprob.errors import LimitError
 
 Values = Mapping[Basic, acb]
@@ -26,11 +28,6 @@ _MOST_DIGITS_FROM_SYMPY = 100
 
 class Unspecified(Exception):
     """No case of a function by cases covers the point."""
-
-
-def has_open_form(*exprs: Basic) -> bool:
-    """Whether a value needs quadrature, which is slow and gives few digits."""
-    return any(expr.has(sympy.Integral, sympy.Sum) for expr in exprs)
 
 
 def is_infinite(value: acb) -> bool:
@@ -225,11 +222,6 @@ def _series(expr: Any, values: Values) -> acb:
     return acb(sum(terms) if isinstance(expr, sympy.Sum) else math.prod(terms))
 
 
-def to_fraction(value: arb) -> fmpq:
-    mantissa, exponent = value.mid().man_exp()
-    return fmpq(mantissa) * fmpq(2) ** int(exponent)
-
-
 def _by_sympy(expr: Any, values: Values) -> acb:
     """Integrals, infinite sums and rare functions, which have an estimate rather than a bound."""
     check_deadline()
@@ -251,8 +243,7 @@ def _by_sympy(expr: Any, values: Values) -> acb:
 def _to_sympy(value: acb) -> Any:
     if is_infinite(value):
         return sympy.oo * sign(value)
-    fraction = to_fraction(value.real)
-    return sympy.Rational(int(fraction.p), int(fraction.q))
+    return rational(to_fraction(value.real))
 
 
 def _with_safe_body(expr: Any, values: Values) -> Any:

@@ -59,7 +59,7 @@ FAMILIES = {
 _BY_NAME = {name: family for family, row in FAMILIES.items() for name in (family.lower(), *row.names.split())}
 # Textbooks disagree on what the second parameter of these is.
 _SPLIT_USAGE = {"Normal": ("sd", "var"), "Gamma": ("rate", "scale")}
-_OPPOSITE = {"rate": "scale", "scale": "rate"}
+RATE_FOR_SCALE = {"rate": "scale", "scale": "rate"}
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class NamedLaw:
     def with_rate_for_scale(self) -> "NamedLaw | None":
         if self.family not in ("Exponential", "Gamma"):
             return None
-        return NamedLaw(self.family, {_OPPOSITE.get(name, name): value for name, value in self.parameters.items()})
+        return NamedLaw(self.family, {RATE_FOR_SCALE.get(name, name): value for name, value in self.parameters.items()})
 
 
 def plain_name(word: str) -> str:

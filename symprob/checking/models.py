@@ -8,6 +8,7 @@ from sympy import Basic, Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symprob.calculus.decisions import NIL, POS
+from symprob.checking.laws import RATE_FOR_SCALE
 from symprob.families.family import PROBABILITY, SIZE, Domain
 from symprob.model import RandomVariable, iid
 from symprob.model.laws import Component, Defined, Density, Gaussian, Named, Table
@@ -15,8 +16,6 @@ from symprob.model.named import domain_of
 from symprob.model.numbers import Label
 from symprob.model.samples import Sample, Statistic
 from symprob.model.variable import lineage, new_identity, variables_in
-
-_OPPOSITE = {"rate": "scale", "scale": "rate"}
 
 
 class Limits(NamedTuple):
@@ -147,6 +146,6 @@ def with_rate_for_scale(exprs: list[Basic], most: int) -> Iterator[dict[Basic, B
         def edit(variable: RandomVariable, law: Any) -> Any:
             if variable not in group:
                 return law
-            return Named(law.family, {_OPPOSITE.get(name, name): value for name, value in law.arguments.items()})
+            return Named(law.family, {RATE_FOR_SCALE.get(name, name): value for name, value in law.arguments.items()})
 
         yield rebuilt(exprs, {}, edit)

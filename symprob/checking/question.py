@@ -13,15 +13,11 @@ from sympy.logic.boolalg import Boolean
 from symprob import queries
 from symprob.checking.models import has_hidden_limits, rebuilt
 from symprob.errors import ModelError, SymprobError
+from symprob.model.events import is_event
 from symprob.model.numbers import without_floats
 
 _COMMON_OPTIONS = ("given", "assuming", "timeout")
 _MAY_NOT_EXIST = ("E", "Var", "Std", "Cov", "Corr", "moment", "central_moment", "skewness", "kurtosis")
-
-
-def is_event(value: Any) -> bool:
-    """A symbol is a `Boolean` to sympy too."""
-    return isinstance(value, Boolean) and not isinstance(value, Expr)
 
 
 def _mapped(value: Any, change: Callable[[Any], Any]) -> Any:

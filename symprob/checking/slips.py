@@ -12,8 +12,9 @@ from sympy.core.relational import Relational
 
 from symprob import queries
 from symprob.checking.models import with_independent_variables, with_rate_for_scale
-from symprob.checking.question import Question, is_event
+from symprob.checking.question import Question
 from symprob.checking.target import Kind
+from symprob.model.events import is_event
 from symprob.model.variable import variables_in
 
 # A way to work out the wrong result, so that one which the engine refuses does not stop the others.

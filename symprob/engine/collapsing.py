@@ -9,7 +9,7 @@ from symprob.calculus.decisions import Split
 from symprob.calculus.form import HALF, ONE, Form
 from symprob.calculus.intervals import partition, profile, solved_for
 from symprob.calculus.pieces import Piece, closed
-from symprob.calculus.regions import EPSILON, Term, by_width
+from symprob.calculus.regions import Term, as_density
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import attempt, record, setting, ws
 from symprob.engine.closure import Member, added, as_member, lognormal_product
@@ -21,6 +21,7 @@ from symprob.engine.nodes import (
     TRUE,
     Node,
     combination,
+    is_extreme,
     is_whole,
     multiplied,
     node,
@@ -53,9 +54,7 @@ def as_variable(item: Node, law_of: LawOf) -> Node:
         record("subproblem", node=item, source=source)
         terms = law_of(Target(item, x, not x.is_integer))
         if not x.is_integer:
-            if any(set(by_width(term.body)) != {1} for term in terms):
-                raise NoClosedForm
-            terms = [term._replace(body=term.body / EPSILON) for term in terms]
+            terms = as_density(terms)
         source.define(TermsLaw([source], terms := disjoint_cells(terms, source), (), item))
         found = None
         with suppress(Split, NoClosedForm):
@@ -86,8 +85,7 @@ class Collapser:
         if item not in self.done:
             bilinear = self.thorough and item.op == "add" and all(arg.op == "mul" for arg in item.args)
             args = list(item.args) if bilinear else [self._visit(arg) for arg in item.args]
-            extreme = item.op == "order" and item.data in (1, len(item.args))
-            if len(item.variables) > 1 and (extreme or item.op in ("add", "mul")):
+            if len(item.variables) > 1 and (is_extreme(item) or item.op in ("add", "mul")):
                 self.done[item] = self._combine(item, args)
             else:
                 self.done[item] = with_args(item, args)

@@ -12,7 +12,7 @@ from symprob.calculus.cases import cases
 from symprob.calculus.decisions import NEG, NIL, POS
 from symprob.calculus.form import ZERO, Form, as_form
 from symprob.calculus.intervals import Cell, partition
-from symprob.calculus.open_forms import compiled
+from symprob.calculus.open_forms import compiled, has_open_form
 from symprob.calculus.pieces import Piece, piecewise, tidied
 from symprob.calculus.workspace import check_deadline, ws
 from symprob.calculus.writing import write
@@ -157,7 +157,7 @@ class Drawer:
             raise ModelError(
                 f"sample needs numbers, but the model has {expr.free_symbols - set(symbols)} in it. Give them values."
             )
-        if expr.has(sympy.Integral, sympy.Sum) or not all(
+        if has_open_form(expr) or not all(
             hasattr(math, f.func.__name__) or f.func in (sympy.Piecewise, sympy.Abs, sympy.ceiling)
             for f in expr.atoms(sympy.Function)
         ):

@@ -4,6 +4,7 @@ The nodes are evaluated in order over the joint table of just those values that 
 sum is a chain of convolutions and a chain is a forward pass; the product space is never listed.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from symprob.calculus.elementary import NotReal
 from symprob.calculus.form import ONE, Form, Singular, as_form
 from symprob.calculus.workspace import check_deadline, check_size
 from symprob.engine.evaluation import Evaluator, constant_value
-from symprob.engine.nodes import Node, node, subnodes
+from symprob.engine.nodes import Node, is_extreme, node, subnodes
 from symprob.engine.sources import NamedLaw, Row, RowsLaw, Source, Value, Weight, plain
 from symprob.errors import ModelError
 from symprob.model.variable import lineage
@@ -95,7 +96,7 @@ def _inputs(item: Node) -> tuple[Node, ...]:
 
 def _binary(item: Node) -> Node:
     """A long sum, product, conjunction or extreme as a chain of pairs."""
-    extreme = item.op == "order" and item.data in (1, len(item.args))
+    extreme = is_extreme(item)
     if len(item.args) < 3 or not (extreme or item.op in _ASSOCIATIVE):
         return item
     running = item.args[0]
@@ -147,7 +148,6 @@ def _picker(places: list[int]) -> Callable[[tuple[Value, ...]], tuple[Value, ...
 def tabulate(targets: Sequence[Node], factors: Iterable[Node], start: tuple[list[Node], Table] | None = None) -> Table:
     """The joint table of the targets, weighted by the factors. It may start from a known table of some nodes."""
     live, (states, scale) = start or ([], Table({(): 1}))
-    factors = list(factors)
     chains: dict[Node, Node] = {}
 
     def inputs(item: Node) -> list[Node]:
@@ -162,7 +162,7 @@ def tabulate(targets: Sequence[Node], factors: Iterable[Node], start: tuple[list
     last_use = {arg: i for i, item in enumerate(program) if item.variables for arg in inputs(item)}
     last_use.update(dict.fromkeys(wanted, len(program)))
     constants: dict[Node, Value] = {}
-    counts = {item: weighing.count(item) for item in weighing} if len(weighing) < 50 else dict.fromkeys(weighing, 1)
+    counts = Counter(weighing)
     for i, item in enumerate(program):
         check_deadline()
         if not item.variables and item not in counts and item not in wanted:

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 from flint import fmpz
 
 from symprob.calculus.form import Form, as_form
+from symprob.calculus.ratio import common_denominator
 from symprob.calculus.workspace import check_deadline, check_size
 from symprob.engine.finite import Table
 from symprob.engine.lattice import sum_table
-from symprob.engine.sources import Value, Weight, common_denominator, plain
+from symprob.engine.sources import Value, Weight, plain
 
 MAX_WORK = 20_000_000
 

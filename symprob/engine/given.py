@@ -50,6 +50,15 @@ def independent_groups(nodes: Sequence[Node], frozen: frozenset[Source] = frozen
     return list(groups.values())
 
 
+def are_linked(
+    first: Sequence[Node], second: Sequence[Node], others: Sequence[Node], frozen: frozenset[Source] = frozenset()
+) -> bool:
+    """Whether the first and the second share a source, directly or through the others."""
+    start, stop = len(first), len(first) + len(second)
+    groups = independent_groups([*first, *second, *others], frozen)
+    return any(group[0] < start and any(start <= i < stop for i in group) for group in groups)
+
+
 def settle_infinity(value: Form, item: Node) -> Form:
     """A finite value, or exactly one of the two infinities."""
     if not is_infinite(value):

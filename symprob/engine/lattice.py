@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from flint import fmpq, fmpz, fmpz_poly
 
 from symprob.calculus.form import Form
+from symprob.calculus.ratio import common_denominator
 from symprob.calculus.workspace import check_deadline, check_size
 from symprob.engine.finite import Table
-from symprob.engine.sources import common_denominator
 
 MAX_SPAN = 5_000_000
 MAX_BITS = 1_500_000_000

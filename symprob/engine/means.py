@@ -23,7 +23,17 @@ from symprob.engine.evaluation import constant_value
 from symprob.engine.given import Given, independent_groups
 from symprob.engine.lowering import Lowering, supports_of
 from symprob.engine.measure import remembered, takes_shortcuts
-from symprob.engine.nodes import Node, combination, const, function, linear_parts, multiplied, rewritten, subnodes
+from symprob.engine.nodes import (
+    EVENT_OPERATIONS,
+    Node,
+    combination,
+    const,
+    function,
+    linear_parts,
+    multiplied,
+    rewritten,
+    subnodes,
+)
 from symprob.engine.sample_laws import squares_in_totals, uniform_size
 from symprob.engine.sources import NamedLaw, SampleInfo, Source, StatisticLaw, ancestry, formula_node
 from symprob.engine.tails import has_all_moments
@@ -67,7 +77,7 @@ def _mean(given: Given, item: Node) -> Form:
             if not is_infinite(inner)
             else infinity(decide(scale) * (1 if inner == PLUS_INFINITY else -1)) or shift
         )
-    if item.op not in ("rel", "and", "or") and takes_shortcuts():
+    if item.op not in EVENT_OPERATIONS and takes_shortcuts():
         for rule in (_by_sample_moments, _by_linearity, _by_independence, _by_family_moments):
             with suppress(Inapplicable), attempt():
                 return rule(given, item)

@@ -7,10 +7,11 @@ from math import prod
 from typing import Any
 
 from symprob.calculus.form import Form
+from symprob.calculus.ratio import common_denominator
 from symprob.calculus.workspace import check_deadline, check_size, record
 from symprob.engine.finite import Table, row_of, support_size, tabulate
 from symprob.engine.nodes import Node, variables_of
-from symprob.engine.sources import Source, ancestry, common_denominator
+from symprob.engine.sources import Source, ancestry
 
 MIN_SOURCES = 8  # a smaller network is quicker without arrays
 MAX_KEPT = 4096

@@ -16,11 +16,13 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import sympy
-from flint import fmpq, fmpz
 
 from symprob.calculus.decisions import ANY, NEG, NIL, NONPOS, POS, flipped, sign, wholeness
 from symprob.calculus.form import ONE, ZERO, Form, as_form
+from symprob.calculus.ratio import rational_content
 from symprob.calculus.workspace import ws
+
+EVENT_OPERATIONS = ("rel", "and", "or")
 
 
 class Node:
@@ -120,12 +122,7 @@ def combination(parts: Iterable[tuple[Node, Form]], shift: Form = ZERO) -> Node:
 
 def _content(coefficients: list[Form]) -> Form:
     numbers = [c.rational for c in coefficients]
-    if any(n is None for n in numbers):
-        return ONE
-    top, bottom = fmpz(0), fmpz(1)
-    for n in numbers:
-        top, bottom = top.gcd(n.p), bottom.lcm(n.q)
-    return as_form(fmpq(top if numbers[0] > 0 else -top, bottom))
+    return ONE if any(n is None for n in numbers) else as_form(rational_content(numbers))
 
 
 def multiplied(parts: Iterable[Node]) -> Node:
@@ -156,12 +153,12 @@ def relation(gap: Node, mask: int) -> Node:
         signs = sign(gap.data)
         if not signs & mask or not signs & ~mask:
             return TRUE if signs & mask else FALSE
-    if gap.op in ("rel", "and", "or") and bool(mask & NIL) != bool(mask & POS):
+    if gap.op in EVENT_OPERATIONS and bool(mask & NIL) != bool(mask & POS):
         return gap if mask & POS else negation(gap)
     shift, parts = linear_parts(gap)
     for part, scale in parts.items():
         # A maximum is below a level if every member is.
-        if part.op == "order" and part.data in (1, len(part.args)) and len(parts) == 1 and sign(scale) in (NEG, POS):
+        if is_extreme(part) and len(parts) == 1 and sign(scale) in (NEG, POS):
             side = mask if sign(scale) == POS else flipped(mask)
             if side & ~NIL in (NEG, POS):
                 members = [relation(combination([(member, scale)], shift), mask) for member in part.args]
@@ -212,6 +209,10 @@ def selection(branches: Iterable[tuple[Node, Node]]) -> Node:
 def ranked(members: Iterable[Node], rank: int) -> Node:
     ordered = sorted(members, key=lambda item: item.serial)
     return ordered[0] if len(ordered) == 1 else node("order", ordered, rank)
+
+
+def is_extreme(item: Node) -> bool:
+    return item.op == "order" and item.data in (1, len(item.args))
 
 
 def with_args(item: Node, args: list[Node]) -> Node:

@@ -6,7 +6,7 @@ from symprob.calculus.elementary import power
 from symprob.calculus.form import ONE, ZERO, Form, Symbol, total
 from symprob.calculus.functions import choose
 from symprob.calculus.intervals import in_ascending_order, value_of
-from symprob.calculus.regions import EPSILON, Term, by_width
+from symprob.calculus.regions import EPSILON, Term, as_density
 from symprob.calculus.transform import NoClosedForm, substitute
 from symprob.calculus.workspace import record, setting
 from symprob.engine.collapsing import disjoint_cells
@@ -65,9 +65,7 @@ def order_statistics(sample: SampleInfo, statistics: list[Source]) -> dict[Sourc
 def _density(sample: SampleInfo, member: Source, frozen: frozenset[Source]) -> Factor:
     with setting(generic=member.symbol.bit):
         terms = measure(Request(targets=(Target(sample.typical, member.symbol, True),), frozen=frozen))
-        if any(set(by_width(term.body)) != {1} for term in terms):
-            raise NoClosedForm
-        return disjoint_cells([term._replace(body=term.body / EPSILON) for term in terms], member)
+        return disjoint_cells(as_density(terms), member)
 
 
 def _at(terms: Factor, x: Symbol, place: Form) -> Form:

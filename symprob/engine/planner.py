@@ -6,7 +6,7 @@ from symprob.calculus.elementary import NotReal
 from symprob.calculus.elimination import eliminate
 from symprob.calculus.form import ONE, E, Singular, Symbol, symbols_in
 from symprob.calculus.regions import Term, Unsolved, joined, merged, multiply, resolve_delta
-from symprob.calculus.structure import coefficients, depth
+from symprob.calculus.structure import coefficients, depth, mask_of
 from symprob.calculus.transform import NoClosedForm, derivative
 from symprob.calculus.workspace import attempt, check_size, record, setting, ws
 from symprob.engine.lowering import Factor, common_guards
@@ -14,13 +14,6 @@ from symprob.engine.lowering import Factor, common_guards
 MAX_TERMS = 20_000
 MAX_FAILURES = 10
 PIVOT_CHOICES = 3
-
-
-def _mask(factor: Factor) -> int:
-    mask = 0
-    for term in factor:
-        mask |= term.mask
-    return mask
 
 
 def _owned(factors: list[Factor]) -> int:
@@ -40,7 +33,7 @@ def _product(factors: list[Factor]) -> Factor:
 
 
 def _bucket(factors: list[Factor], mask: int) -> tuple[list[Factor], list[Factor]]:
-    inside = [bool(_mask(factor) & mask) for factor in factors]
+    inside = [bool(mask_of(factor) & mask) for factor in factors]
     return [f for f, yes in zip(factors, inside) if yes], [f for f, yes in zip(factors, inside) if not yes]
 
 
@@ -88,7 +81,7 @@ class Planner:
                 t._replace(deltas=tuple(sorted(t.deltas, key=lambda d: bool(d.mask & ws.generic & ~continuous))))
                 for t in _product([factor, *bucket])
             ]
-            with setting(facts=_known_from(others, _mask(terms))):
+            with setting(facts=_known_from(others, mask_of(terms))):
                 factor = [t for term in terms for t in self._resolved(term, continuous, wanted, choice)]
             factors = [factor, *others]
         return factors
@@ -164,7 +157,7 @@ class Planner:
     def _step(self, factors: list[Factor], x: Symbol, allow_open: bool) -> list[Factor]:
         bucket, others = _bucket(factors, x.bit)
         terms = _product(bucket)
-        with setting(facts=_known_from(others, _mask(terms))):
+        with setting(facts=_known_from(others, mask_of(terms))):
             record("eliminating", x=x, terms=terms)
             try:
                 result = merged(
@@ -185,7 +178,7 @@ def _components(factors: list[Factor]) -> list[list[Factor]]:
     owned = _owned(factors)
     groups: list[tuple[int, list[Factor]]] = []
     for factor in factors:
-        mask, members = _mask(factor) & owned, [factor]
+        mask, members = mask_of(factor) & owned, [factor]
         for group in [g for g in groups if g[0] & mask]:
             groups.remove(group)
             mask, members = mask | group[0], group[1] + members
@@ -198,7 +191,7 @@ def _cost(x: Symbol, factors: list[Factor], owned: int) -> tuple[int, ...]:
     guards = {guard for factor in bucket for term in factor for guard in term.guards if guard.form.has(x)}
     neighbours = 0
     for factor in bucket:
-        neighbours |= _mask(factor) & owned
+        neighbours |= mask_of(factor) & owned
     bent = sum(1 for g in guards if g.mask >= WHOLE or not (line := coefficients(g.form, x, 1)) or line[1].mask)
     stage = 1
     if x.is_integer:

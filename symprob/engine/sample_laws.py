@@ -17,6 +17,7 @@ from symprob.engine.finite_samples import Kind, distinct_table, statistics_table
 from symprob.engine.lowering import Lowering, supports_of
 from symprob.engine.measure import Request, measure, takes_shortcuts
 from symprob.engine.nodes import (
+    EVENT_OPERATIONS,
     Node,
     combination,
     const,
@@ -55,7 +56,7 @@ def _count(sample: SampleInfo) -> int | None:
 
 def _total_by_closure(sample: SampleInfo, source: Source) -> Node:
     summand = source.law.argument
-    if summand.op in ("rel", "and", "or"):
+    if summand.op in EVENT_OPERATIONS:
         with supports_of(sample.shared):
             chance = formula_node(measure(Request(summand, frozen=sample.shared)), sample.shared)
         summand = named_node("I", BERNOULLI, [chance])

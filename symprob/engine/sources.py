@@ -8,11 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import sympy
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from symprob.calculus.decisions import NIL, Split
 from symprob.calculus.form import Form, Symbol, new_symbol, release
+from symprob.calculus.ratio import common_denominator
 from symprob.calculus.regions import Term
+from symprob.calculus.structure import mask_of
 from symprob.calculus.workspace import ws
 from symprob.engine.nodes import TRUE, Node, as_node, const, node, relation, selection, variables_of
 from symprob.families.family import Family
@@ -207,14 +209,6 @@ def encoding(values: Iterable[Value]) -> tuple[dict[Value, int], Callable[[Node]
     }, lambda index: index * fmpq(1, scale) if scale != 1 else index
 
 
-def common_denominator(numbers: Iterable[Any]) -> int:
-    scale = fmpz(1)
-    for number in numbers:
-        if type(number) is fmpq:
-            scale = scale.lcm(number.q)
-    return int(scale)
-
-
 class CodedTable:
     """Rows with whole codes for their values. Rational weights become integers over one denominator."""
 
@@ -253,9 +247,7 @@ class Formula:
 
 
 def formula_node(terms: list[Term], sources: Iterable[Source]) -> Node:
-    mask = 0
-    for term in terms:
-        mask |= term.mask
+    mask = mask_of(terms)
     used = [source for source in sorted(sources, key=lambda s: s.serial) if source.pin().bit & mask]
     if not used and len(terms) == 1 and not terms[0].guards:
         return const(terms[0].body)

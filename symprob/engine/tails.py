@@ -4,7 +4,7 @@ import sympy
 
 from symprob.calculus.complexes import real_part
 from symprob.calculus.decisions import NONNEG, POS, surely, wholeness
-from symprob.engine.nodes import Node, linear_parts
+from symprob.engine.nodes import EVENT_OPERATIONS, Node, linear_parts
 from symprob.engine.sources import DensityLaw, NamedLaw, RowsLaw, Source, TermsLaw, ancestry
 from symprob.families.continuous import NORMAL
 from symprob.families.family import Family
@@ -13,7 +13,7 @@ _BOUNDED_FUNCTIONS = (sympy.sin, sympy.cos, sympy.atan, sympy.asin, sympy.acos, 
 
 
 def has_all_moments(item: Node) -> bool:
-    if not item.variables or item.op in ("rel", "and", "or"):
+    if not item.variables or item.op in EVENT_OPERATIONS:
         return True
     light: set[Source] = set()
     bounded: set[Source] = set()
@@ -46,7 +46,7 @@ def _source_is_tame(source: Source, light: set[Source], bounded: set[Source], st
 
 
 def _is_tame(item: Node, light: set[Source], bounded: set[Source], strict: bool) -> bool:
-    if not item.variables or item.op in ("rel", "and", "or"):
+    if not item.variables or item.op in EVENT_OPERATIONS:
         return True
     if item.op == "var":
         return item.data in (bounded if strict else light)

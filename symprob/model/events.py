@@ -65,3 +65,8 @@ def indicator(event: Any) -> sympy.Expr:
     3/8
     """
     return sympy.Piecewise((1, as_event(event)), (0, True), evaluate=False)
+
+
+def is_event(value: Any) -> bool:
+    """A symbol is a `Boolean` to sympy too."""
+    return isinstance(value, Boolean) and not isinstance(value, sympy.Expr)

@@ -81,7 +81,7 @@ class ConditionReader(ABC):
             raise sign.error("≈ has no exact meaning in a condition. Use =, < or >.")
         if sign.text == "not in":
             return sympy.Not(self._member(left, right))
-        if sign.text == "in" or sign.text == "=" and right.text == "" and _is_run(right):
+        if sign.text == "in" or sign.text == "=" and right.text == "" and is_run(right):
             return self._member(left, right)
         lefts, rights = _tuple(left), _tuple(right)
         if sign.text == "=" and len(lefts) == len(rights):
@@ -89,7 +89,7 @@ class ConditionReader(ABC):
         return self.compare(left, sign.text, right)
 
     def _member(self, subject: Node, place: Node) -> Boolean:
-        if place.text == "{}" and not any(map(_is_run, items(place))):
+        if place.text == "{}" and not any(map(is_run, items(place))):
             return sympy.Or(*(self._link(subject, leaf("RELATION", "=", item), item) for item in items(place)))
         return self._all_in([self.expression(part) for part in _tuple(subject)], place)
 
@@ -103,7 +103,7 @@ class ConditionReader(ABC):
     def _in(self, value: Expr, place: Node) -> Boolean:
         if place.kind == "group" and place.text == "{}":
             return self._in_list(value, items(place))
-        if _is_run(place):
+        if is_run(place):
             return self._in_list(value, [place])
         if place.kind == "group" and place.text[0] in "([" and len(ends := items(place)) == 2:
             low, high = map(self.expression, ends)
@@ -118,7 +118,7 @@ class ConditionReader(ABC):
         raise place.error(f"{place.spelling} is not a set. Write an interval, as in [0, 1), or a list, as in {{1, 2}}.")
 
     def _in_list(self, value: Expr, members: list[Node]) -> Boolean:
-        if not any(map(_is_run, members)):
+        if not any(map(is_run, members)):
             return sympy.Or(*(relation(value, "=", self.expression(member)) for member in members))
         first, step, last = self.progression(members)
         low, high = (last, first) if step.is_negative else (first, last)
@@ -127,7 +127,7 @@ class ConditionReader(ABC):
 
     def progression(self, members: list[Node]) -> tuple[Expr, Expr, Expr]:
         """The first term, the step and the last term of `1, 3, ..., 9` or `1..6`."""
-        if (last := members[-1]).kind == "stack" and _is_run(last):
+        if (last := members[-1]).kind == "stack" and is_run(last):
             members = [*members[:-1], last.children[0], leaf("DOTS", "...", last), last.children[2]]
         gaps = [index for index, member in enumerate(members) if member.kind == "DOTS"]
         if len(gaps) != 1 or gaps[0] == 0:
@@ -141,13 +141,13 @@ class ConditionReader(ABC):
         return head[0], step, tail[-1] if tail else sympy.oo * step
 
 
-def _is_run(node: Node) -> bool:
+def is_run(node: Node) -> bool:
     return node.kind == "DOTS" or node.kind == "stack" and node.children[1].text == ".."
 
 
 def _is_set(node: Node) -> bool:
     core = node.children[0] if node.kind in ("power", "term") else node
-    return core.kind == "group" or _is_run(core) or key(core.spelling) in NUMBER_SETS
+    return core.kind == "group" or is_run(core) or key(core.spelling) in NUMBER_SETS
 
 
 def _tuple(node: Node) -> list[Node]:
@@ -158,7 +158,7 @@ def _tuple(node: Node) -> list[Node]:
 def _with_subject_repeated(either: Node) -> list[Node]:
     """The alternatives of `x in (0, 1) or (2, 3)` and of `X = 1 or 2`, each written in full."""
     alternatives = list(either.operands)
-    for index, (before, node) in enumerate(zip(alternatives, alternatives[1:]), 1):
+    for index, node in enumerate(alternatives[1:], 1):
         before = alternatives[index - 1]
         is_short = node.kind in ("NUMBER", "signed", "group") and not is_condition(node)
         if is_short and before.kind == "relation" and before.children[-2].text in ("in", "="):

@@ -112,6 +112,12 @@ def as_keyword(node: Node) -> tuple[str, Node] | None:
     return None
 
 
+def without_keyword(node: Node) -> Node:
+    """The value of `word = value`, or any other node as it is."""
+    keyword = as_keyword(node)
+    return keyword[1] if keyword else node
+
+
 def entries(node: Node) -> list[tuple[Node, Node]] | None:
     """The pairs of a table `{key: value, ...}`, or None if the node is not a table."""
     if node.kind != "group" or node.text != "{}" or node.children[0].kind != "sequence":

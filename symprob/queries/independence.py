@@ -18,7 +18,7 @@ from symprob.calculus.limits import is_infinite
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import attempt, record, setting, ws
 from symprob.engine.finite import Table
-from symprob.engine.given import Given, independent_groups
+from symprob.engine.given import Given, are_linked
 from symprob.engine.lowering import Factor
 from symprob.engine.nodes import Node, every, relation
 from symprob.engine.solving import Options, Query, solve, split_given
@@ -41,8 +41,7 @@ def _by_structure(given: Given, first: list[Node], second: list[Node], held: lis
     ):
         return False
     rest = [item for item in held if item.op != "var"]
-    groups = independent_groups([*first, *second, *rest, *given.conditions], fixed)
-    return not any(g[0] < len(first) and any(len(first) <= i < len(first) + len(second) for i in g) for g in groups)
+    return not are_linked(first, second, [*rest, *given.conditions], fixed)
 
 
 def _is_cut(given: Given, parent: Source, fixed: frozenset[Source], first: list[Node], second: list[Node]) -> bool:

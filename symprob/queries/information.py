@@ -17,7 +17,7 @@ from symprob.calculus.regions import Term
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import attempt, record, setting, ws
 from symprob.engine.evaluation import constant_value
-from symprob.engine.given import Given, independent_groups, settle_infinity
+from symprob.engine.given import Given, are_linked, settle_infinity
 from symprob.engine.lowering import Factor, Target
 from symprob.engine.nodes import Node, is_whole
 from symprob.engine.planner import Planner
@@ -145,10 +145,7 @@ def mutual_information(X: Any, Y: Any, base: Any = None, **options: Unpack[Optio
     """
 
     def compute(given: Given, first: list[Node], second: list[Node], held: list[Node]) -> Form:
-        groups = independent_groups([*first, *second, *held, *given.conditions])
-        if not any(
-            group[0] < len(first) and any(len(first) <= i < len(first) + len(second) for i in group) for group in groups
-        ):
+        if not are_linked(first, second, [*held, *given.conditions]):
             given.check_possible()
             return ZERO
         with _needing_densities(given):

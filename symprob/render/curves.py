@@ -9,7 +9,7 @@ from typing import Any
 import mpmath
 import sympy
 
-from symprob.calculus.open_forms import compiled
+from symprob.calculus.open_forms import compiled, has_open_form
 from symprob.errors import ModelError, SymprobError, UnsupportedError
 from symprob.model.numbers import Label
 
@@ -39,10 +39,6 @@ def numeric(expr: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Callable[..., 
     return value
 
 
-def is_slow(expr: sympy.Expr) -> bool:
-    return expr.has(sympy.Integral, sympy.Sum)
-
-
 def breaks(expr: sympy.Expr, x: sympy.Symbol) -> list[float]:
     sides = (pair for relation in expr.atoms(sympy.Rel) for pair in (relation.args, relation.args[::-1]))
     return sorted({float(edge) for side, edge in sides if side == x and edge.is_number})
@@ -53,7 +49,7 @@ def stretches(expr: sympy.Expr, span: Span) -> list[Stretch]:
     function, (low, high) = numeric(expr, [_X]), span
     cuts, found = [low, *(edge for edge in breaks(expr, _X) if low < edge < high), high], []
     for a, b in zip(cuts, cuts[1:]):
-        count = max(int((POINTS_IF_SLOW if is_slow(expr) else POINTS) * (b - a) / (high - low)), 8)
+        count = max(int((POINTS_IF_SLOW if has_open_form(expr) else POINTS) * (b - a) / (high - low)), 8)
         shares = [1e-9, *((1 - math.cos(math.pi * i / count)) / 2 for i in range(1, count)), 1 - 1e-9]
         xs = [a + (b - a) * share for share in shares]
         found.append((xs, [function(x) for x in xs]))
@@ -83,6 +79,10 @@ class Curves:
         return self.law.cdf(_X)
 
     @cached_property
+    def pmf(self) -> sympy.Expr:
+        return self.law.pmf(_K)
+
+    @cached_property
     def support(self) -> sympy.Set:
         return self.law.support
 
@@ -97,7 +97,7 @@ class Curves:
 
     def _levels(self, levels: list[float]) -> list[float]:
         try:
-            if not is_slow(self.cdf):
+            if not has_open_form(self.cdf):
                 function = numeric(self.cdf, [_X])
                 return [_level(function, p) for p in levels]
         except UnsupportedError:
@@ -136,7 +136,7 @@ class Curves:
         if isinstance(self.support, sympy.FiniteSet) and not all(value.is_Integer for value in self.support):
             values = sorted(value for value in self.support if span[0] <= numeric(value, [])() <= span[1])
             return [(float(value), numeric(self.law.pmf(value), [])()) for value in values]
-        mass, low, high = numeric(self.law.pmf(_K), [_K]), math.ceil(span[0]), math.floor(span[1])
+        mass, low, high = numeric(self.pmf, [_K]), math.ceil(span[0]), math.floor(span[1])
         return [(k, p) for k in range(low, high + 1, (high - low) // MAX_ATOMS + 1) if (p := mass(k)) > 0]
 
     def cumulative(self, span: Span) -> list[Stretch]:

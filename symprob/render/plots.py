@@ -8,8 +8,9 @@ from typing import Any
 
 import sympy
 
+from symprob.calculus.open_forms import has_open_form
 from symprob.errors import ModelError, UndefinedError
-from symprob.render.curves import Curves, Span, Stretch, is_slow, numeric, stretches
+from symprob.render.curves import Curves, Span, Stretch, numeric, stretches
 from symprob.render.objects import text
 
 KINDS = ("pdf", "pmf", "cdf")
@@ -246,7 +247,7 @@ def plot_surface(
     function, ax, grids = numeric(joint, symbols), axes(ax), []
     for x, law, span in zip(symbols, laws, spans):
         low, high = span or Curves(law).span()
-        count = GRID_IF_SLOW if is_slow(joint) else GRID
+        count = GRID_IF_SLOW if has_open_form(joint) else GRID
         whole = range(math.ceil(low), math.floor(high) + 1, int(high - low) // count + 1)
         grids.append(list(map(float, whole)) if x.is_integer else _linspace((low, high), count))
     heights = [[function(x, y) or math.nan for x in grids[0]] for y in grids[1]]

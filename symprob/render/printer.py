@@ -10,12 +10,13 @@ import sympy
 from flint import fmpz
 from sympy import S
 
+from symprob.model.events import is_event
 from symprob.model.laws import Select
 from symprob.model.numbers import Label
 from symprob.model.samples import Observed, Statistic
 from symprob.model.variable import Equals, RandomVariable
 from symprob.render.arranging import comparisons, explicit_rows, is_negated, ordered_terms, oriented, quotient
-from symprob.render.shown import DOTS, Phi, Shown, conditions_in, is_event, listing
+from symprob.render.shown import DOTS, Phi, Shown, conditions_in, listing
 
 # How tightly a printed formula holds together. OPEN is one that runs on to the right, such as an integral.
 LOGIC, SUM, OPEN, FRACTION, PRODUCT, POWER, ATOM = range(7)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import sympy
-from sympy.logic.boolalg import Boolean
 
 from symprob.families.family import Family
 from symprob.model.laws import Named
@@ -178,10 +177,6 @@ def conjoined(relations: Iterable[Any]) -> Any:
     found = sympy.Basic.__new__(sympy.And, *parts)
     found._argset = frozenset(parts)
     return found
-
-
-def is_event(item: Any) -> bool:
-    return isinstance(item, Boolean) and not isinstance(item, sympy.Expr)
 
 
 def conditions_in(given: Any) -> list[Any]:

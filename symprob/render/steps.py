@@ -7,6 +7,7 @@ import mpmath
 import sympy
 from sympy import S
 
+from symprob.calculus.open_forms import has_open_form
 from symprob.render.shown import Shown
 
 DIGITS = 4
@@ -53,7 +54,7 @@ def with_decimal(chain: Chain, value: Any) -> Chain:
     """The chain with the value's first digits after it, if it is a real number that is not whole."""
     if not isinstance(value, sympy.Expr) or value.is_Matrix or not value.is_number or value.is_Integer:
         return chain
-    if value.has(sympy.Integral, sympy.Sum) or not (near := value.evalf(DIGITS + 8)).is_Float or near._prec < 20:
+    if has_open_form(value) or not (near := value.evalf(DIGITS + 8)).is_Float or near._prec < 20:
         return chain
     shown = decimal(near)
     (digits,) = shown.args

@@ -10,7 +10,8 @@ from sympy import Expr, Symbol
 from symprob import model, queries
 from symprob.checking import Question
 from symprob.checking.models import parameters_of
-from symprob.checking.question import is_event
+from symprob.engine.solving import DEFAULT_TIMEOUT
+from symprob.model.events import is_event
 from symprob.model.numbers import Label
 from symprob.notation.functions import CONSTANTS, function_name
 from symprob.notation.names import key
@@ -66,7 +67,7 @@ CALLABLES = frozenset({*_BY_WORD, *STATISTICS, "iid", "clt"})
 
 @dataclass(frozen=True)
 class Settings:
-    timeout: float | None = 30
+    timeout: float | None = DEFAULT_TIMEOUT
     steps: bool = False
 
 

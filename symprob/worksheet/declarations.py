@@ -12,7 +12,7 @@ from symprob.checking.laws import FAMILIES, NamedLaw, family_of, law_call, plain
 from symprob.families.discrete import DISCRETE_UNIFORM
 from symprob.model.named import named
 from symprob.notation.names import key, suggestion
-from symprob.notation.syntax import Node, as_call, as_keyword, entries, items, unwrapped
+from symprob.notation.syntax import Node, as_call, entries, items, unwrapped, without_keyword
 from symprob.render import latex
 from symprob.worksheet import typeset
 from symprob.worksheet.asking import QueryReader
@@ -146,7 +146,7 @@ class LawReader:
     def _listed(self, arguments: list[Node]) -> list[Any]:
         """Values given as one list, or one by one."""
         if len(arguments) == 1:
-            only = (as_keyword(arguments[0]) or ("", arguments[0]))[1]
+            only = without_keyword(arguments[0])
             return self.reader.data(only)
         return self.reader.data_in(arguments)
 
@@ -163,7 +163,7 @@ class LawReader:
         if table and name == "Draws":
             counts = self._pairs(table)
             return _joint(model.Draws, counts, outcomes=list(counts))
-        arguments = [(as_keyword(part) or ("", part))[1] for part in items(bracket)]
+        arguments = [without_keyword(part) for part in items(bracket)]
         if name == "DiscreteUniform":
             return (
                 self._range(arguments)

@@ -8,12 +8,13 @@ from sympy.logic.boolalg import Boolean
 
 from symprob import model
 from symprob.checking.judging import quoted
-from symprob.checking.question import is_event
+from symprob.model.events import is_event
 from symprob.notation.choices import Choices
+from symprob.notation.conditions import is_run
 from symprob.notation.functions import CONSTANTS, PREFIX_FUNCTIONS
 from symprob.notation.names import key, suggestion
 from symprob.notation.reader import Reader
-from symprob.notation.syntax import Node, as_keyword, items, unwrapped
+from symprob.notation.syntax import Node, items, unwrapped, without_keyword
 from symprob.worksheet.scope import Binding, Scope
 
 _STATISTICS = {
@@ -145,9 +146,7 @@ class ModelReader(Reader):
         return self.data_in(items(node) if node.kind == "group" else [node])
 
     def data_in(self, members: list[Node]) -> list[Any]:
-        if any(
-            member.kind == "DOTS" or member.kind == "stack" and member.children[1].text == ".." for member in members
-        ):
+        if any(map(is_run, members)):
             first, step, last = self.progression(members)
             count = (last - first) / step
             if not (count.is_Rational and 0 <= count < MAX_DATA):
@@ -161,7 +160,7 @@ class ModelReader(Reader):
         sample = self.sample(arguments[0]) if arguments else None
         if sample is None:
             return None
-        extra = [(as_keyword(argument) or ("", argument))[1] for argument in arguments[1:]]
+        extra = [without_keyword(argument) for argument in arguments[1:]]
         needed = {"order": (1,), "count": (1,), "var": (0, 1), "sd": (0, 1)}.get(name, (0,))
         if len(extra) not in needed:
             example = {"order": ", 2", "count": ", 6", "var": ", ddof = 0", "sd": ", ddof = 0"}.get(name, "")

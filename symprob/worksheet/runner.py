@@ -21,7 +21,7 @@ from symprob.notation.names import GREEK_LETTERS, key, spelled_out
 from symprob.notation.parser import parse, spelled
 from symprob.notation.reader import piecewise
 from symprob.notation.spelling import SEAM, Source
-from symprob.notation.syntax import Node, as_call, as_keyword, is_condition, items, joined, unwrapped
+from symprob.notation.syntax import Node, as_call, as_keyword, is_condition, items, joined, unwrapped, without_keyword
 from symprob.notation.words import Vocabulary
 from symprob.render import latex
 from symprob.worksheet import typeset
@@ -282,7 +282,7 @@ def _looks_like_law(word: str, bracket: Node) -> bool:
 
 def _size(bracket: Node) -> Node:
     inner = unwrapped(bracket)
-    return (as_keyword(inner) or ("", inner))[1]
+    return without_keyword(inner)
 
 
 def _names(sequence: Node) -> list[str]:

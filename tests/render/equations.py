@@ -5,8 +5,9 @@ from collections import Counter
 import sympy
 from mpmath import mp
 
+from symprob.model.events import is_event
 from symprob.render import text
-from symprob.render.shown import conjoined, is_event
+from symprob.render.shown import conjoined
 
 from .evaluation import Evaluator, NoNumber, point_where, symbols_in
 

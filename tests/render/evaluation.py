@@ -13,9 +13,10 @@ from scipy.integrate import quad
 
 import symprob
 from symprob.calculus.open_forms import compiled
+from symprob.model.events import is_event
 from symprob.model.laws import Defined, Law
 from symprob.model.variable import Equals, RandomVariable, variables_in
-from symprob.render.shown import Phi, Shown, is_event, substituted
+from symprob.render.shown import Phi, Shown, substituted
 
 FUNCTIONS = {
     sympy.Abs: abs, sympy.Min: min, sympy.Max: max, sympy.ceiling: mpmath.ceil, Phi: mpmath.ncdf,

@@ -8,6 +8,7 @@ from sympy import S
 
 from symprob.calculus.form import Form
 from symprob.calculus.limits import is_infinite
+from symprob.model.events import is_event
 from symprob.model.numbers import Label, exact, value_or_label
 from symprob.model.samples import Sample
 from symprob.render.objects import is_law, law_statement
@@ -15,7 +16,6 @@ from symprob.render.shown import (
     Shown,
     call,
     hat,
-    is_event,
     law_at,
     listing,
     minus,

@@ -11,12 +11,11 @@ from symprob.calculus.form import ZERO, Form
 from symprob.calculus.form import total as form_total
 from symprob.calculus.limits import is_infinite
 from symprob.engine.evaluation import constant_value
-from symprob.engine.nodes import Node
+from symprob.engine.nodes import EVENT_OPERATIONS, Node
 from symprob.render.shown import Shown, call, negated, operator, over, related, times
 from symprob.render.steps import equal, in_words
 from symprob.render.working.blocks import Block
 from symprob.render.working.moments import given_for
-from symprob.render.working.names import EVENT_OPERATIONS
 from symprob.render.working.narrator import Narrator
 from symprob.render.working.tables import abridged, chances
 

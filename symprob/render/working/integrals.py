@@ -16,12 +16,13 @@ from symprob.calculus.identities import is_zero
 from symprob.calculus.limits import is_infinite
 from symprob.calculus.pieces import Piece, minimal, tidied
 from symprob.calculus.regions import Term, joined
+from symprob.calculus.structure import mask_of
 from symprob.calculus.transform import derivative
 from symprob.calculus.workspace import setting, ws
 from symprob.render.shown import between, call, conjoined, operator, over, plus, raised, related, total
 from symprob.render.steps import Chain, equal
 from symprob.render.working.blocks import Block
-from symprob.render.working.narrator import Narrator, beyond, mask_of
+from symprob.render.working.narrator import Narrator, beyond
 
 MAX_PARTS, MAX_CASES, MAX_SUMMANDS, MAX_TERMS = 40, 6, 6, 14
 _METHODS = {

@@ -15,7 +15,7 @@ from symprob.calculus.workspace import calculate, ws
 from symprob.calculus.writing import write
 from symprob.engine.lowering import Factor
 from symprob.engine.models import Model
-from symprob.engine.nodes import Node, subnodes, variables_of
+from symprob.engine.nodes import EVENT_OPERATIONS, Node, subnodes, variables_of
 from symprob.engine.sources import NamedLaw, RowsLaw, Source, StatisticLaw
 from symprob.families.family import Family
 from symprob.model.laws import Component, Defined, Density, Gaussian, Named, Select, Table, Urn
@@ -34,7 +34,7 @@ from symprob.render.shown import (
     words,
 )
 from symprob.render.steps import Grid, in_words
-from symprob.render.working.names import EVENT_OPERATIONS, Names
+from symprob.render.working.names import Names
 from symprob.render.working.narrator import CANNOT_SHOW, Narrator
 
 MAX_DECLARED = 6

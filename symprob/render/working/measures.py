@@ -14,7 +14,7 @@ from symprob.calculus.transform import derivative, substitute
 from symprob.calculus.workspace import setting, ws
 from symprob.engine.lowering import Target, common_guards
 from symprob.engine.measure import Request
-from symprob.engine.nodes import TRUE, Node, conjuncts, linear_parts, subnodes
+from symprob.engine.nodes import EVENT_OPERATIONS, TRUE, Node, conjuncts, linear_parts, subnodes
 from symprob.engine.sources import RowsLaw, Source, ancestry
 from symprob.render.arranging import is_negated
 from symprob.render.shown import Shown, law_at, operator, over, related, substituted, times, total, words
@@ -30,7 +30,7 @@ from symprob.render.working.introductions import (
     let,
     named_law,
 )
-from symprob.render.working.names import EVENT_OPERATIONS, equation
+from symprob.render.working.names import equation
 from symprob.render.working.narrator import Narrator, orders
 
 MAX_OUTLINED = 4

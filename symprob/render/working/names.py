@@ -11,16 +11,16 @@ from symprob.calculus.form import Form
 from symprob.calculus.workspace import ws
 from symprob.calculus.writing import write
 from symprob.engine.description import describe, describe_event
-from symprob.engine.nodes import Node, linear_parts, node, relation, rewritten
+from symprob.engine.nodes import EVENT_OPERATIONS, Node, linear_parts, node, relation, rewritten
 from symprob.engine.solving import Solved
 from symprob.engine.sources import RowsLaw, Source, StatisticLaw, ValueOf
+from symprob.model.events import is_event
 from symprob.model.laws import Component, Defined, Law
 from symprob.model.samples import Statistic
 from symprob.model.variable import RandomVariable
 from symprob.render.escaping import GREEK, letter_and_index
-from symprob.render.shown import is_event, substituted
+from symprob.render.shown import substituted
 
-EVENT_OPERATIONS = ("rel", "and", "or")
 _SPELT = {letter: name for name, letter in GREEK.items()}
 _TAKEN = ("e", "i", "f", "F", "E", "P")  # these mean something already
 

@@ -15,23 +15,24 @@ from symprob.calculus.elementary import NotReal
 from symprob.calculus.form import ZERO, Form, Singular, Symbol, as_form, symbols_in, total
 from symprob.calculus.intervals import partition
 from symprob.calculus.pieces import Piece, condition, minimal, tidied
-from symprob.calculus.regions import EPSILON, Term
-from symprob.calculus.structure import by_power_of
+from symprob.calculus.regions import Term, by_width
+from symprob.calculus.structure import mask_of
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import Step as Record
 from symprob.calculus.workspace import setting, ws
 from symprob.calculus.writing import write
 from symprob.engine.given import settle_infinity
 from symprob.engine.lowering import Factor, Lowering
-from symprob.engine.nodes import TRUE, Node
+from symprob.engine.nodes import EVENT_OPERATIONS, TRUE, Node
 from symprob.engine.solving import Solved
 from symprob.engine.sources import Source, ValueOf, ancestry
 from symprob.errors import SymprobError
+from symprob.model.events import is_event
 from symprob.model.samples import Observed
-from symprob.render.shown import Shown, conditions_in, conjoined, is_event, operator, with_phi
+from symprob.render.shown import Shown, conditions_in, conjoined, operator, with_phi
 from symprob.render.steps import Chain, Step, equal
 from symprob.render.working.blocks import Block
-from symprob.render.working.names import EVENT_OPERATIONS, Names
+from symprob.render.working.names import Names
 
 MAX_STEPS = 24
 MAX_TIDIED = 20_000  # characters of a form; finding the best spelling of a longer one can take seconds
@@ -85,19 +86,12 @@ def beyond(facts: Any, outer: Any) -> list[Guard]:
 
 def orders(forms: Iterable[Form]) -> set[Any]:
     """How many densities are multiplied together in each part: none, for a probability."""
-    return {order for form in forms for order in by_power_of(form, EPSILON.atom)}  # type: ignore[arg-type]
+    return {order for form in forms for order in by_width(form)}
 
 
 def without_width(form: Form) -> Form:
-    parts = by_power_of(form, EPSILON.atom)  # type: ignore[arg-type]
+    parts = by_width(form)
     return form if set(parts) <= {0} else total(parts.values())
-
-
-def mask_of(forms: Iterable[Form | None]) -> int:
-    mask = 0
-    for form in forms:
-        mask |= 0 if form is None else form.mask
-    return mask
 
 
 class Narrator:

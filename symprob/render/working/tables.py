@@ -7,7 +7,7 @@ from typing import Any
 from symprob.calculus.form import Form, as_form, product
 from symprob.calculus.form import total as form_total
 from symprob.engine.finite import Table, row_of, support_size, tabulate
-from symprob.engine.nodes import Node, conjuncts
+from symprob.engine.nodes import EVENT_OPERATIONS, Node, conjuncts
 from symprob.engine.sources import NamedLaw, Source, ancestry
 from symprob.render.shown import DOTS, Shown, elided, listing, operator, over, plus, times, words
 from symprob.render.steps import Grid, decimal, equal, in_words
@@ -21,7 +21,6 @@ from symprob.render.working.introductions import (
     outcome,
     show_tables,
 )
-from symprob.render.working.names import EVENT_OPERATIONS
 from symprob.render.working.narrator import Narrator
 
 MAX_OUTCOMES = 1500  # of a model whose outcomes are gone through one by one
