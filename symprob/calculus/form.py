@@ -6,7 +6,7 @@ powers, one exponential, and special functions. Nothing here depends on what is 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cmp_to_key
 from typing import Any, TypeAlias
 
@@ -73,7 +73,11 @@ class Form:
     @property
     def key(self) -> str:
         if self._key is None:
-            self._key = "+".join(sorted([f"{c}{_monomial_key(m)}" if m else str(c) for m, c in self.terms.items()]))
+            if len(self.terms) == 1:
+                ((monomial, c),) = self.terms.items()
+                self._key = f"{c}{_monomial_key(monomial)}" if monomial else str(c)
+            else:
+                self._key = "+".join(sorted([f"{c}{_monomial_key(m)}" for m, c in self.terms.items()]))
         return self._key
 
     @property
@@ -128,11 +132,11 @@ class Form:
         return [self] if len(self.terms) == 1 else [Form({m: c}) for m, c in self.terms.items()]
 
     def __hash__(self) -> int:
-        return hash(self.key)
+        return hash(self._key or self.key)
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Form):
-            return self is other or self.key == other.key
+            return self is other or self.terms == other.terms
         value = self.rational
         return value is not None and bool(value == other)
 
@@ -219,7 +223,7 @@ class Form:
     def factored(self) -> tuple[fmpq, Factors]:
         """A constant, and distinct bases with their exponents. The constant is 0 if the terms cancel."""
         if self._factored is None:
-            self._factored = _factor_term(self) if len(self.terms) <= 1 else _factor_sum(self)
+            self._factored = _factor_term(self) if len(self.terms) <= 1 else _known_factors(self, _factor_sum)
         return self._factored
 
 
@@ -254,7 +258,7 @@ def symbols_in(mask: int) -> list[Symbol]:
 
 
 def number(value: Coefficient) -> Form:
-    return Form({(): fmpq(value) if isinstance(value, int | fmpz) else value}) if value else ZERO
+    return Form({(): fmpq(value) if isinstance(value, (int, fmpz)) else value}) if value else ZERO
 
 
 def as_form(value: Operand) -> Form:
@@ -377,21 +381,35 @@ def _merged(pairs: Iterable[tuple[Form, Exponent]]) -> Factors:
     return [(b, e.integer if isinstance(e, Form) and e.integer is not None else e) for b, e in exponents.items() if e]
 
 
+def _known_factors(form: Form, factor: Callable[[Form], tuple[fmpq, Factors]]) -> tuple[fmpq, Factors]:
+    cache = ws.cache("factors")
+    return cache.get(form.key) or cache.setdefault(form.key, factor(form))
+
+
+def _factor_ratio(form: Form) -> tuple[fmpq, Factors]:
+    ratio = form.plain
+    if ratio.den is not None:
+        (top, above), (bottom, below) = (number(from_poly(poly)).factored() for poly in (ratio.num, ratio.den))
+        return top / bottom, above + [(base, -n) for base, n in below]
+    constant, factors = factor_poly(ratio.num)
+    if constant == 1 and len(factors) == 1 and factors[0][1] == 1:
+        return constant, [(form, 1)]
+    # One object for each factor, so that what is found out about it is found once.
+    bases = [Form({(): Ratio(poly)}) for poly, _ in factors]
+    bases = [_known_factors(base, lambda base: (_UNIT, [(base, 1)]))[1][0][0] for base in bases]
+    return constant, [(base, n) for base, (_, n) in zip(bases, factors)]
+
+
 def _factor_term(form: Form) -> tuple[fmpq, Factors]:
     if not form.terms:
         return _NOTHING, []
     ((monomial, constant),) = form.terms.items()
     pairs: Factors = []
     if type(constant) is Ratio:
-        ratio = constant
-        constant, above = factor_poly(ratio.num)
-        pairs = [(Form({(): Ratio(poly)}), n) for poly, n in above]
-        if ratio.den is not None:
-            divisor, below = factor_poly(ratio.den)
-            constant /= divisor
-            pairs += [(Form({(): Ratio(poly)}), -n) for poly, n in below]
+        constant, pairs = _known_factors(Form({(): constant}) if monomial else form, _factor_ratio)
     if not monomial:
         return constant, pairs
+    pairs = list(pairs)
     for factor, exponent in monomial:
         base = factor.args[0] if factor.head == "base" else E if factor is EXP else of_atom(factor)
         pairs.append((base, exponent))

@@ -8,11 +8,13 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-from symprob.calculus.workspace import check_size, ws
+from symprob.calculus.workspace import RING_SIZES, check_size, ws
 
 Poly = Any  # flint.fmpq_mpoly
 Coefficient = Any  # fmpq | Ratio
 MAX_PRODUCT_WORK = 50_000_000
+_BITS = [1 << index for index in range(RING_SIZES[-1])]
+_NAMES = [f"g{index}" for index in range(RING_SIZES[-1])]
 
 
 class Ratio:
@@ -20,8 +22,8 @@ class Ratio:
 
     __slots__ = ("_mask", "_text", "den", "num")
 
-    def __init__(self, num: Poly, den: Poly | None = None) -> None:
-        self.num, self.den, self._mask, self._text = num, den, -1, ""
+    def __init__(self, num: Poly, den: Poly | None = None, mask: int = -1) -> None:
+        self.num, self.den, self._mask, self._text = num, den, mask, ""
 
     @property
     def mask(self) -> int:
@@ -37,12 +39,17 @@ class Ratio:
     def __bool__(self) -> bool:
         return True
 
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not Ratio or self.num != other.num:
+            return False
+        return self.den is other.den if self.den is None or other.den is None else bool(self.den == other.den)
+
     def __neg__(self) -> Ratio:
-        return Ratio(-self.num, self.den)
+        return Ratio(-self.num, self.den, self._mask)
 
     def __add__(self, other: Coefficient) -> Coefficient:
         if type(other) is not Ratio:
-            return Ratio(self.num + other if self.den is None else self.num + self.den * other, self.den)
+            return Ratio(self.num + other if self.den is None else self.num + self.den * other, self.den, self._mask)
         if self.den is None:
             if other.den is None:
                 return from_poly(self.num + other.num)
@@ -59,7 +66,7 @@ class Ratio:
 
     def __mul__(self, other: Coefficient) -> Coefficient:
         if type(other) is not Ratio:
-            return Ratio(self.num * other, self.den) if other else other
+            return Ratio(self.num * other, self.den, self._mask) if other else other
         num = _product(self.num, other.num)
         if self.den is None:
             return Ratio(num) if other.den is None else quotient(num, other.den)
@@ -86,14 +93,14 @@ class Ratio:
 
 def _spelled(poly: Poly) -> str:
     """As str(poly), whose buffer python-flint never frees."""
-    text = ""
+    terms = []
     for powers, weight in zip(poly.monoms(), poly.coeffs()):
-        term = str(weight)
-        for i, n in compress(enumerate(powers), powers):
-            term += f"*g{i}" if n == 1 else f"*g{i}^{n}"
-        minus = term[0] == "-"
-        text += ((" - " if minus else " + ") if text else "-" * minus) + term[minus:].removeprefix("1*")
-    return text
+        factors = [name if n == 1 else f"{name}^{n}" for name, n in compress(zip(_NAMES, powers), powers)]
+        if factors and (weight == 1 or weight == -1):
+            terms.append(("" if weight == 1 else "-") + "*".join(factors))
+        else:
+            terms.append("*".join((str(weight), *factors)))
+    return " + ".join(terms).replace(" + -", " - ")
 
 
 def _product(a: Poly, b: Poly) -> Poly:
@@ -111,11 +118,7 @@ def _power(poly: Poly, n: int) -> Poly:
 
 
 def poly_mask(poly: Poly) -> int:
-    mask = 0
-    for index, degree in enumerate(poly.degrees()[: len(ws.symbols)]):
-        if degree > 0:
-            mask |= 1 << index
-    return mask
+    return sum(compress(_BITS, poly.degrees())) if poly else 0
 
 
 def from_poly(poly: Poly) -> Coefficient:
@@ -140,13 +143,12 @@ def factor_poly(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
     """The constant, and the primitive irreducible factors with their multiplicities."""
     if len(poly) == 1:
         return poly.leading_coefficient(), [(ws.generators[i], int(n)) for i, n in enumerate(poly.degrees()) if n > 0]
-    cache, key = ws.cache("factors"), _spelled(poly)
-    if key not in cache:
-        # Factoring cannot be interrupted, and a huge polynomial gains nothing from a full one.
-        large = poly.total_degree() > 150 or len(poly) > 1500
-        constant, factors = poly.factor_squarefree() if large else poly.factor()
-        cache[key] = constant, [(factor, int(n)) for factor, n in factors]
-    return cache[key]
+    if (degree := poly.total_degree()) == 1:
+        content = rational_content(poly.coeffs())
+        return content, [(poly / content, 1)]
+    # Factoring cannot be interrupted, and a huge polynomial gains nothing from a full one.
+    constant, factors = poly.factor_squarefree() if degree > 150 or len(poly) > 1500 else poly.factor()
+    return constant, [(factor, int(n)) for factor, n in factors]
 
 
 def split_poly(poly: Poly, index: int) -> dict[int, Poly]:

@@ -27,7 +27,7 @@ from symprob.calculus.form import (
     total,
 )
 from symprob.calculus.functions import FUNCTIONS, is_gamma_pole
-from symprob.calculus.ratio import Coefficient, Poly, Ratio, factor_poly, from_poly, poly_mask, quotient, split_poly
+from symprob.calculus.ratio import Coefficient, Poly, Ratio, from_poly, poly_mask, quotient, split_poly
 from symprob.calculus.structure import atoms_in, evaluate_polynomial, mentions
 from symprob.calculus.workspace import ws
 
@@ -113,8 +113,8 @@ def _substitute_ratio(coefficient: Coefficient, x: Symbol, value: Form) -> Form:
         return number(quotient(num, den))
     result = _substitute_poly(coefficient.num, x, value)
     if coefficient.den is not None:
-        constant, factors = factor_poly(coefficient.den)
-        result *= product(_substitute_poly(poly, x, value) ** -n for poly, n in factors) / constant
+        constant, factors = number(Ratio(coefficient.den)).factored()
+        result *= product(_substitute_poly(base.plain.num, x, value) ** -n for base, n in factors) / constant
     return result
 
 
@@ -177,7 +177,7 @@ def break_forms(form: Form, x: Symbol) -> Iterator[Form]:
     """Forms in x whose zeros include every point where this one is not smooth."""
     for monomial, c in form.terms.items():
         if type(c) is Ratio and c.den is not None and poly_mask(c.den) & x.bit:
-            yield from (f for poly, _ in factor_poly(c.den)[1] if (f := number(Ratio(poly))).has(x))
+            yield from (base for base, _ in number(Ratio(c.den)).factored()[1] if base.has(x))
         for factor, exponent in monomial:
             if isinstance(exponent, Form) and exponent.has(x):
                 yield from break_forms(exponent, x)

@@ -6,8 +6,8 @@ query leaves nothing half built, and no cache outlives its query.
 
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from flint import fmpq_mpoly_ctx
@@ -17,7 +17,7 @@ from symprob.errors import LimitError
 T = TypeVar("T")
 
 # Factoring slows with the size of the ring, so a calculation starts small and is redone if it runs out.
-RING_SIZES = (20, 64, 256)
+RING_SIZES = (8, 24, 64, 256)
 
 
 class Step(NamedTuple):
@@ -37,7 +37,7 @@ class RingFull(Exception):
 class Workspace(threading.local):
     deadline = float("inf")  # outside a query
 
-    facts: Any  # a signs.Facts, which is built on this module
+    facts: Any  # a facts.Facts, which is built on this module
 
     def reset(self, size: int, deadline: float, timeout: float | None, recording: bool) -> None:
         self.ring = fmpq_mpoly_ctx.get(("g", size), "lex")
@@ -53,7 +53,7 @@ class Workspace(threading.local):
         self.arguments = 0  # conditions are solved for these where they can be
         self.solving = 0  # being solved for, so its equality cases are kept
         self.atoms: dict[Any, Any] = {}
-        self.caches: dict[str, dict[Any, Any]] = {}
+        self.caches: dict[str, dict[Any, Any]] = defaultdict(dict)
         self.known_finite = False  # whether the integrals at hand are known to converge absolutely
         self.met_boundary = False  # whether a point mass has landed exactly on the edge of a region
         self.fallback_failed = False
@@ -63,7 +63,7 @@ class Workspace(threading.local):
         self.proofs_tried = 0  # a measure of effort that, unlike time, is the same on every run
 
     def cache(self, name: str) -> dict[Any, Any]:
-        return self.caches.setdefault(name, {})
+        return self.caches[name]
 
 
 ws = Workspace()
@@ -102,25 +102,28 @@ def record(rule: str, **data: Any) -> None:
         ws.steps.append(Step(rule, data, dict(ws.meanings), ws.facts, ws.generic))
 
 
-@contextmanager
-def attempt() -> Iterator[None]:
+# These two are classes because they are entered in inner loops, where a generator costs three times as much.
+class attempt:
     """Forget the steps of a block that is abandoned."""
-    start = len(ws.steps or ())
-    try:
-        yield
-    except Exception:
-        if ws.steps:
-            del ws.steps[start:]
-        raise
+
+    def __enter__(self) -> None:
+        self.start = len(ws.steps or ())
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        if kind is not None and ws.steps:
+            del ws.steps[self.start :]
 
 
-@contextmanager
-def setting(**values: Any) -> Iterator[None]:
+class setting:
     """Change fields of the workspace for the length of a block."""
-    fields = vars(ws)
-    before = {name: fields[name] for name in values}
-    fields.update(values)
-    try:
-        yield
-    finally:
-        fields.update(before)
+
+    def __init__(self, **values: Any) -> None:
+        self.values = values
+
+    def __enter__(self) -> None:
+        fields = vars(ws)
+        self.before = {name: fields[name] for name in self.values}
+        fields.update(self.values)
+
+    def __exit__(self, *_: object) -> None:
+        vars(ws).update(self.before)
