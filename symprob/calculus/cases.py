@@ -26,14 +26,14 @@ def cases(question: Callable[[], T], nesting: int = 0) -> list[tuple[Guards, T]]
         with attempt():
             return [((), question())]
     except Split as split:
-        alternatives = split.alternatives
+        alternatives, proof_depth = split.alternatives, split.proof_depth
     if not alternatives:
         return []  # the facts of this case contradict each other
     if nesting > MAX_NESTING or not alternatives[0].form.mask:
         raise UnsupportedError("cannot decide the sign of a quantity that the answer depends on")
     found: list[tuple[Guards, T]] = []
     outer = ws.facts
-    for guards, facts in _branches(alternatives):
+    for guards, facts in _branches(alternatives, proof_depth):
         ws.facts = facts
         try:
             found += [((*guards, *more), answer) for more, answer in cases(question, nesting + 1)]
@@ -42,7 +42,7 @@ def cases(question: Callable[[], T], nesting: int = 0) -> list[tuple[Guards, T]]
     return found
 
 
-def _branches(alternatives: Guards) -> Iterator[tuple[Guards, Facts]]:
+def _branches(alternatives: Guards, proof_depth: int) -> Iterator[tuple[Guards, Facts]]:
     """Each alternative that is possible. A condition on one symbol becomes intervals of that symbol."""
     form, outer = alternatives[0].form, ws.facts
     intervals = None
@@ -53,7 +53,8 @@ def _branches(alternatives: Guards) -> Iterator[tuple[Guards, Facts]]:
             intervals = _intervals(form, x)
     for guard in alternatives:
         for guards in [(guard,)] if intervals is None else [g for g, mask in intervals if mask & guard.mask]:
-            facts = assumed(outer, guards)
+            with setting(proof_depth=proof_depth):
+                facts = assumed(outer, guards)
             if facts is not None and intervals is not None:
                 facts = facts.assume(guard, check=False)
             if facts is not None:

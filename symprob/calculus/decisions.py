@@ -31,6 +31,7 @@ class Split(Exception):
 
     def __init__(self, *alternatives: Guard) -> None:
         self.alternatives = alternatives
+        self.proof_depth = ws.proof_depth  # a question that was asked lightly is not proved harder in its cases
 
 
 def flipped(mask: int) -> int:
