@@ -92,7 +92,11 @@ def agrees(value: Any, piece: Piece) -> bool:
         return type(value) is type(piece.value) and value == piece.value
     if value == piece.value:
         return True
-    if is_infinite(value) or is_infinite(piece.value) or (facts := _facts(piece.guards)) is None:
+    if is_infinite(value) or is_infinite(piece.value):
+        return False
+    if not value.mask | piece.value.mask:
+        return is_zero(value - piece.value)
+    if (facts := _facts(piece.guards)) is None:
         return False
     with setting(facts=facts), suppress(*_NO_VALUE):
         if (point := _only_point(piece.guards)) is not None and (facts := facts.assume(point)) is not None:

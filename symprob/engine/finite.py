@@ -6,6 +6,7 @@ sum is a chain of convolutions and a chain is a forward pass; the product space 
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -13,19 +14,19 @@ from flint import fmpq
 
 from symprob.calculus.decisions import NEG, NIL, POS
 from symprob.calculus.elementary import NotReal
-from symprob.calculus.form import ONE, Form, Singular, as_form
+from symprob.calculus.form import MAX_EXPANDED_POWER, ONE, Form, Singular, as_form
 from symprob.calculus.workspace import check_deadline, check_size
 from symprob.engine.evaluation import Evaluator, constant_value
-from symprob.engine.nodes import Node, is_extreme, node, subnodes
+from symprob.engine.nodes import Node, subnodes
+from symprob.engine.schedule import in_pairs, schedule
 from symprob.engine.sources import NamedLaw, Row, RowsLaw, Source, Value, Weight, plain
 from symprob.errors import ModelError
-from symprob.model.variable import lineage
 
 MAX_STATES = 2_000_000
 MANY_COMBINATIONS = 1000  # with more, a sum is quicker as a product of polynomials
 MAX_ROW = 100_000
+_RATIONAL = frozenset((int, fmpq))
 _NO_VALUE = object()  # of a part such as 1/K at K = 0, which a condition or a branch may yet rule out
-_ASSOCIATIVE = ("add", "mul", "and", "or")
 
 
 class Table(NamedTuple):
@@ -88,30 +89,6 @@ def row_of(source: Source, values: Sequence[Value]) -> Row:
     return row
 
 
-def _inputs(item: Node) -> tuple[Node, ...]:
-    if item.op == "var":
-        return item.data.law.inputs
-    return item.args
-
-
-def _binary(item: Node) -> Node:
-    """A long sum, product, conjunction or extreme as a chain of pairs."""
-    extreme = is_extreme(item)
-    if len(item.args) < 3 or not (extreme or item.op in _ASSOCIATIVE):
-        return item
-    running = item.args[0]
-    for i, arg in enumerate(item.args[1:], 1):
-        data = (
-            (ONE if i > 1 else item.data[0], item.data[i])
-            if item.op == "add"
-            else min(item.data, 2)
-            if extreme
-            else None
-        )
-        running = node(item.op, (running, arg), data)
-    return running
-
-
 def _operation(item: Node) -> Callable[[tuple[Value, ...]], Value]:
     """The node's value from those of its arguments, with a quick way for plain numbers."""
 
@@ -132,14 +109,21 @@ def _operation(item: Node) -> Callable[[tuple[Value, ...]], Value]:
             quick = lambda a, b: data[0] * a + data[1] * b  # noqa: E731
         case "mul" | "and":
             quick = lambda a, b: a * b  # noqa: E731
+        case "or":
+            quick = lambda a, b: a or b  # noqa: E731
+        case "order" if len(item.args) == 2:
+            quick = min if item.data == 1 else max
+        case "pow" if item.args[1].op == "const" and 0 < (item.args[1].data.integer or 0) <= MAX_EXPANDED_POWER:
+            quick = pow
         case "rel":
             quick = lambda a: int(bool(item.data & (POS if a > 0 else NEG if a < 0 else NIL)))  # noqa: E731
         case _:
             return general
-    return lambda values: quick(*values) if all(type(v) is int or type(v) is fmpq for v in values) else general(values)
+    return lambda values: quick(*values) if _RATIONAL.issuperset(map(type, values)) else general(values)
 
 
-def _picker(places: list[int]) -> Callable[[tuple[Value, ...]], tuple[Value, ...]]:
+@lru_cache(maxsize=256)
+def _picker(*places: int) -> Callable[[tuple[Value, ...]], tuple[Value, ...]]:
     if len(places) > 1:
         return itemgetter(*places)
     return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
@@ -148,22 +132,20 @@ def _picker(places: list[int]) -> Callable[[tuple[Value, ...]], tuple[Value, ...
 def tabulate(targets: Sequence[Node], factors: Iterable[Node], start: tuple[list[Node], Table] | None = None) -> Table:
     """The joint table of the targets, weighted by the factors. It may start from a known table of some nodes."""
     live, (states, scale) = start or ([], Table({(): 1}))
-    chains: dict[Node, Node] = {}
-
-    def inputs(item: Node) -> list[Node]:
-        return [chains.get(arg) or chains.setdefault(arg, _binary(arg)) for arg in _inputs(item)]
-
-    wanted = [_binary(target) for target in targets]
-    weighing = [_binary(factor) for factor in factors]
-    roots = sorted(
-        {*wanted, *weighing}, key=lambda item: (max((s.depth for s in item.variables), default=0), item.serial)
-    )
-    program = lineage(roots, lambda item: inputs(item) if item.variables else (), set(live))
-    last_use = {arg: i for i, item in enumerate(program) if item.variables for arg in inputs(item)}
+    wanted = [in_pairs(target) for target in targets]
+    counts: Counter[Node] = Counter()
+    tests: dict[Node, list[Node]] = {}  # a comparison of one variable is made as the variable is drawn
+    for factor in factors:
+        if (variable := _compared(factor)) is not None and variable not in live:
+            tests.setdefault(variable, []).append(factor)
+        else:
+            counts[in_pairs(factor)] += 1
+    program = schedule({*wanted, *counts, *tests}, set(live))
+    last_use = {arg: i for i, args in enumerate(program.values()) for arg in args}
     last_use.update(dict.fromkeys(wanted, len(program)))
     constants: dict[Node, Value] = {}
-    counts = Counter(weighing)
-    for i, item in enumerate(program):
+    like_steps: dict[object, _Step] = {}
+    for i, (item, args) in enumerate(program.items()):
         check_deadline()
         if not item.variables and item not in counts and item not in wanted:
             try:
@@ -171,27 +153,24 @@ def tabulate(targets: Sequence[Node], factors: Iterable[Node], start: tuple[list
             except (Singular, NotReal):
                 constants[item] = _NO_VALUE
             continue
-        args = inputs(item) if item.variables else []
-        varying = [arg for arg in args if arg not in constants]
-        take = _picker([live.index(arg) for arg in varying])
+        stays = last_use.get(item, -1) > i
+        step = _Step(item, [constants.get(arg) for arg in args], tests.get(item, ()), counts.get(item, 0), stays)
+        if item.op == "var":
+            step = like_steps.setdefault(step.likeness(), step)
+            scale *= getattr(item.data.law, "scale", 1)
+        take = _picker(*[live.index(arg) for arg in args if arg not in constants])
         kept = [j for j, other in enumerate(live) if last_use.get(other, -1) > i]
-        keep, stays = _picker(kept), last_use.get(item, -1) > i
-        outcomes = _outcomes(item, args, constants, counts.get(item, 0))
-        known: dict[tuple[Value, ...], list[tuple[tuple[Value, ...], Weight]]] = {}
+        keep = _picker(*kept)
         following: dict[tuple[Value, ...], Weight] = {}
         for state, weight in states.items():
-            if (row := known.get(given := take(state))) is None:
-                row = known[given] = [((value,) if stays else (), w) for value, w in outcomes(given)]
-                check_deadline()
             rest = keep(state)
-            for value, w in row:
+            for value, w in step[take(state)]:
                 key, w = rest + value, weight if w is None else weight * w
                 following[key] = following[key] + w if key in following else w
             if len(following) > MAX_STATES:
                 check_size(len(following), MAX_STATES, "rows in one table")
         states, live = following, [live[j] for j in kept] + [item] * stays
-        scale *= getattr(item.data.law, "scale", 1) if item.op == "var" else 1
-    pick = _picker([live.index(item) for item in wanted])
+    pick = _picker(*[live.index(item) for item in wanted])
     weights: dict[tuple[Value, ...], Weight] = {}
     for state, weight in states.items():
         if _NO_VALUE in (key := pick(state)):
@@ -200,22 +179,51 @@ def tabulate(targets: Sequence[Node], factors: Iterable[Node], start: tuple[list
     return Table({key: weight for key, weight in weights.items() if weight}, scale)
 
 
-def _outcomes(
-    item: Node, args: list[Node], constants: dict[Node, Value], weighs: int
-) -> Callable[[tuple[Value, ...]], list[tuple[Value, Weight]]]:
-    """From the varying inputs of a node, its values and what each multiplies the weight by (None for 1)."""
-    operation = _operation(item) if item.variables and item.op != "var" else None
+def _compared(factor: Node) -> Node | None:
+    """The variable, if the factor compares it with a constant."""
+    if factor.op != "rel":
+        return None
+    core = gap.args[0] if (gap := factor.args[0]).op == "affine" else gap
+    return core if core.op == "var" else None
 
-    def outcomes(given: tuple[Value, ...]) -> list[tuple[Value, Weight]]:
-        if len(given) < len(args):
-            rest = iter(given)
-            given = tuple(constants[arg] if arg in constants else next(rest) for arg in args)
+
+def _passes(test: Node, value: Value) -> bool:
+    gap = test.args[0]
+    return bool(_operation(test)((_operation(gap)((value,)) if gap.op == "affine" else value,)))
+
+
+class _Step(dict[tuple[Value, ...], list[tuple[tuple[Value, ...], Weight]]]):
+    """By the varying inputs of a node: what it adds to a row, and what it multiplies the weight by (None for 1)."""
+
+    __slots__ = ("constants", "item", "operation", "stays", "tests", "weighs")
+
+    def __init__(self, item: Node, constants: list[Value], tests: Sequence[Node], weighs: int, stays: bool) -> None:
+        self.item, self.constants, self.tests, self.weighs, self.stays = item, constants, tests, weighs, stays
+        self.operation = _operation(item) if item.variables and item.op != "var" else None
+
+    def likeness(self) -> object:
+        """Equal for variables that take the same step, as the links of a chain do."""
+        law = self.item.data.law
+        tests = [(test.data, test.args[0].data if test.args[0].op == "affine" else None) for test in self.tests]
+        return (
+            id(law.rows) if isinstance(law, RowsLaw) else law.family,
+            self.weighs,
+            self.stays,
+            *self.constants,
+            *tests,
+        )
+
+    def __missing__(self, varying: tuple[Value, ...]) -> list[tuple[tuple[Value, ...], Weight]]:
+        check_deadline()
+        item, given = self.item, varying
+        if len(varying) < len(self.constants):
+            rest = iter(varying)
+            given = tuple([next(rest) if constant is None else constant for constant in self.constants])
         if item.op == "var":
-            found = list(row_of(item.data, given).items())
+            found = [pair for pair in row_of(item.data, given).items() if all(_passes(t, pair[0]) for t in self.tests)]
         else:
-            found = [(operation(given) if operation else plain(constant_value(item)), None)]
-        if not weighs:
-            return found
-        return [(v, w if v == 1 else v**weighs * (1 if w is None else w)) for v, w in found if v is not _NO_VALUE and v]
-
-    return outcomes
+            found = [(self.operation(given) if self.operation else plain(constant_value(item)), None)]
+        if n := self.weighs:
+            found = [(v, w if v == 1 else v**n * (1 if w is None else w)) for v, w in found if v is not _NO_VALUE and v]
+        row = self[varying] = [((value,) if self.stays else (), w) for value, w in found]
+        return row

@@ -17,6 +17,7 @@ from symprob.engine.gaussian import without_gaussian_model
 from symprob.engine.lowering import Factor, Target
 from symprob.engine.measure import Request, measure, remembered, table_of, takes_shortcuts
 from symprob.engine.nodes import TRUE, Node, conjuncts, is_countable
+from symprob.engine.observations import with_likelihoods
 from symprob.engine.sampling import without_statistics
 from symprob.engine.sources import Source, StatisticLaw, Value, Weight, ancestry, plain
 from symprob.errors import UndefinedError
@@ -26,17 +27,18 @@ MAX_SYMBOLIC_ROWS = 1000
 
 def independent_groups(nodes: Sequence[Node], frozen: frozenset[Source] = frozenset()) -> list[list[int]]:
     """The places of the nodes, grouped so that different groups share no source and no sample."""
-    leaders: dict[object, object] = {}
+    leaders: dict[object, object] = {}  # of those that are not their own
 
     def leader(item: object) -> object:
-        while (above := leaders.setdefault(item, item)) != item:
-            leaders[item] = item = leaders[above]
+        while item in leaders:
+            above = leaders[item]
+            leaders[item] = item = leaders.get(above, above)
         return item
 
     def link(item: object, others: Iterable[object]) -> None:
         for other in others:
-            if other not in frozen:
-                leaders[leader(other)] = leader(item)
+            if other not in frozen and (ours := leader(item)) != (theirs := leader(other)):
+                leaders[ours] = theirs
 
     for source in ancestry(nodes, frozen):
         link(source, source.parents)
@@ -90,7 +92,10 @@ class Given:
     def _prepared(self, nodes: list[Node], conditions: list[Node]) -> tuple[list[Node], list[Node]]:
         def compute() -> tuple[list[Node], list[Node]]:
             found = without_statistics(nodes, conditions)
-            return without_gaussian_model(*found, self.frozen) if takes_shortcuts() else found
+            if not takes_shortcuts():
+                return found
+            roots, left = without_gaussian_model(*found, self.frozen)
+            return roots, with_likelihoods(roots, left, self.frozen)
 
         return remembered(("prepared", len(nodes), *nodes, *conditions, self.frozen), compute)
 

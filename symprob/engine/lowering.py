@@ -13,7 +13,7 @@ from symprob.calculus.preimage import MAX_HALF_TURNS
 from symprob.calculus.regions import EPSILON, Term, joined, multiply
 from symprob.calculus.workspace import check_size, record, setting, ws
 from symprob.engine.evaluation import Evaluator
-from symprob.engine.nodes import Node, conjuncts, negation, variables_of
+from symprob.engine.nodes import Node, as_node, conjuncts, negation, variables_of
 from symprob.engine.sources import DensityLaw, NamedLaw, RowsLaw, Source, TermsLaw, ancestry
 from symprob.errors import UnsupportedError
 from symprob.model.variable import lineage
@@ -34,6 +34,18 @@ class Target(NamedTuple):
 
 def common_guards(factor: Factor) -> list[Guard]:
     return [guard for guard in factor[0].guards if all(guard in term.guards for term in factor[1:])] if factor else []
+
+
+def fixed_bounds(source: Source) -> list[Guard]:
+    """Closed bounds on the source that hold whatever its parents are."""
+    law, ends = source.law, []
+    if isinstance(law, RowsLaw):
+        ends = [(law.values[0], NONNEG), (law.values[-1], NONPOS)]
+    elif isinstance(law, NamedLaw):
+        for side, mask in zip(law.family.support(*law.inputs), (NONNEG, NONPOS)):
+            nodes = [as_node(end) for end in (side if isinstance(side, tuple) else [side]) if end is not None]
+            ends += [(end.data, mask) for end in nodes if end.op == "const"]
+    return [Guard(*reduced(source.symbol - end, mask)) for end, mask in ends]
 
 
 class Lowering(Evaluator):
@@ -120,10 +132,7 @@ class Lowering(Evaluator):
             for member in members:
                 self.supports[member] = [g for g in common_guards(factor) if g.mask != NIL and g.form.mask & mask]
             if isinstance(law, RowsLaw):
-                self.supports[source] = [
-                    Guard(source.symbol - law.values[0], NONNEG),
-                    Guard(source.symbol - law.values[-1], NONPOS),
-                ]
+                self.supports[source] = fixed_bounds(source)
         return self.laws[law]
 
     def _terms_of_law(self, source: Source) -> Factor:

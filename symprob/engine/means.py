@@ -354,7 +354,7 @@ def _moments_of_distinct(
         ways = [rising(size - r + 1, r) for r in range(degree + 1)]
         falling = [w * power(1 - r / size, n) if w and decide(size - r) >= 0 else ZERO for r, w in enumerate(ways)]
     else:
-        table = inner.table([sample.typical], insist=True)
+        table = inner.distinct_table([sample.typical], insist=True)
         if table is None or comb(len(table.weights), degree) > 5000:
             raise Inapplicable
         chances, size = [as_form(w) / table.scale for w in table.weights.values()], as_form(len(table.weights))

@@ -91,16 +91,18 @@ class Model(Expressions):
         self.normalisers: dict[Any, Node] = {}
 
     def variable(self, variable: RandomVariable) -> Node:
-        if variable not in self.nodes:
-            outer = self.bound, self._in_branch
-            self.bound, self._in_branch = {}, False
-            for item in lineage([variable], lambda v: v.law.parents, self.nodes):
-                if item not in self.nodes:
-                    self._add(item)
-            self.bound, self._in_branch = outer
-        return self.nodes[variable]
+        if (found := self.nodes.get(variable)) is not None:
+            return found
+        outer = self.bound, self._in_branch
+        self.bound, self._in_branch = {}, False
+        for item in lineage(variable.law.parents, lambda v: v.law.parents, self.nodes):
+            if item not in self.nodes:
+                self._add(item)
+        found = self.nodes.get(variable) or self._add(variable)
+        self.bound, self._in_branch = outer
+        return found
 
-    def _add(self, variable: RandomVariable) -> None:
+    def _add(self, variable: RandomVariable) -> Node:
         check_deadline()
         self._claim_name(variable)
         law, name = variable.law, variable.name
@@ -118,6 +120,7 @@ class Model(Expressions):
         if variable.origin is not None:
             sample = self._sample(variable.origin)
             sample.members_made.update(ancestry([found], sample.shared))
+        return found
 
     def _claim_name(self, variable: RandomVariable) -> None:
         if variable.named_by_user and self.names.setdefault(variable.name, variable).identity != variable.identity:
@@ -184,7 +187,7 @@ class Model(Expressions):
             self.tables[id(law.rows)] = CodedTable(self._rows(name, law))
         table, given = self.tables[id(law.rows)], [self.variable(parent) for parent in law.given]
         rows = table.rows
-        if given and not law.complete and not _covers(rows, given):
+        if given and not law.complete and not _covers(table, given):
             listed = some(every(relation(item - value, NIL) for item, value in zip(given, key)) for key in rows)
             parents = ", ".join(parent.name for parent in law.given)
             self.validator.forbid(
@@ -303,9 +306,9 @@ class Model(Expressions):
         return relation(statistic(sample, "data", tuple(known[value] for value in data), True, whole.name), NONZERO)
 
 
-def _covers(rows: Mapping[tuple[Value, ...], object], given: list[Node]) -> bool:
+def _covers(table: CodedTable, given: list[Node]) -> bool:
     """Whether there is plainly a row for every combination of the parents' values."""
-    domains = []
+    rows, domains = table.rows, []
     for item in given:
         law = item.data.law if item.op == "var" else None
         if isinstance(law, RowsLaw):
@@ -319,7 +322,10 @@ def _covers(rows: Mapping[tuple[Value, ...], object], given: list[Node]) -> bool
             domains.append(tuple(key[0] for key in tabulate([item], []).weights))
         else:
             return False
-    return prod(map(len, domains)) <= len(rows) and all(key in rows for key in product(*domains))
+    known = ws.cache("covered")
+    if (question := (table, *domains)) not in known:
+        known[question] = prod(map(len, domains)) <= len(rows) and all(key in rows for key in product(*domains))
+    return known[question]
 
 
 def _is_bounded(members: list[Source]) -> bool:

@@ -2,8 +2,9 @@
 
 import heapq
 from collections.abc import Sequence
-from itertools import product
+from itertools import chain, product, repeat
 from math import prod
+from operator import mul
 from typing import Any
 
 from symprob.calculus.form import Form
@@ -17,7 +18,8 @@ MIN_SOURCES = 8  # a smaller network is quicker without arrays
 MAX_KEPT = 4096
 MAX_ENTRIES = 5_000_000
 
-Array = tuple[tuple[Source, ...], Any]  # its axes, and a numpy array of Python integers
+# Axes in the order of elimination, and a flat list of weights. Importing numpy would cost more than most networks do.
+Array = tuple[list[Source], list[int]]
 
 
 def network_table(targets: Sequence[Node], factors: list[Node]) -> Table | None:
@@ -87,37 +89,48 @@ class Network:
         return self._add(axes, entries)
 
     def table(self, kept: list[Source]) -> Table:
-        import numpy  # only large networks need it, and it is slow to import
-
         if not all(self.domains.values()):
             return Table({}, self.scale)
         order = self._order(kept)
-        arrays: list[Array] = []
-        for axes, entries in self.entries:
-            values = [entries.get(key, 0) for key in product(*(self.domains[source] for source in axes))]
-            free = tuple(source for source in axes if len(self.domains[source]) > 1 or source in kept)
-            arrays.append((free, numpy.array(values, dtype=object).reshape([len(self.domains[s]) for s in free])))
-        rank = {source: i for i, source in enumerate(order)}
+        rank = {source: i for i, source in enumerate((*order, *kept))}
         buckets: list[list[Array]] = [[] for _ in range(len(order) + 1)]
 
-        def place(array: Array) -> None:
-            buckets[min((rank[s] for s in array[0] if s in rank), default=len(order))].append(array)
+        def place(axes: list[Source], weights: list[int]) -> None:
+            buckets[min(rank[axes[0]], len(order)) if axes else -1].append((axes, weights))
 
-        for array in arrays:
-            place(array)
+        for own, entries in self.entries:
+            axes = sorted(own, key=lambda source: rank.get(source, -1))  # those with one value have no rank
+            places = [axes.index(source) for source in own]
+            keys = (tuple([key[i] for i in places]) for key in product(*(self.domains[source] for source in axes)))
+            place([source for source in axes if source in rank], [entries.get(key, 0) for key in keys])
         for source, bucket in zip(order, buckets):
-            check_deadline()
-            axes = tuple({s: None for array in bucket for s in array[0] if s is not source})
-            place((axes, numpy.asarray(self._product(bucket, (source, *axes)).sum(axis=0), dtype=object)))
-        weights = numpy.asarray(self._product(buckets[-1], tuple(kept)), dtype=object).flat
+            axes = sorted({s for own, _ in bucket for s in own}, key=rank.__getitem__)
+            weights = self._product(bucket, axes)
+            size = len(weights) // len(self.domains[source])
+            place(axes[1:], list(map(sum, zip(*(weights[i : i + size] for i in range(0, len(weights), size))))))
+        weights = self._product(buckets[-1], kept)
         return Table({key: w for key, w in zip(product(*(self.domains[s] for s in kept)), weights) if w}, self.scale)
 
-    def _product(self, arrays: list[Array], axes: tuple[Source, ...]) -> Any:
-        result: Any = 1
-        for own, array in sorted(arrays, key=lambda pair: pair[1].size):
-            turned = array.transpose([own.index(source) for source in axes if source in own])
-            result = result * turned.reshape([len(self.domains[source]) if source in own else 1 for source in axes])
+    def _product(self, arrays: list[Array], axes: list[Source]) -> list[int]:
+        reached: list[Source] = []
+        result = [1]
+        for own, weights in sorted(arrays, key=lambda array: len(array[1])):
+            check_deadline()
+            both = [source for source in axes if source in own or source in reached]
+            result = list(map(mul, self._spread(reached, result, both), self._spread(own, weights, both)))
+            reached = both
         return result
+
+    def _spread(self, own: list[Source], weights: list[int], axes: list[Source]) -> list[int]:
+        """The weights repeated along the axes that they lack."""
+        block = 1
+        for source in reversed(axes):
+            size = len(self.domains[source])
+            if source not in own:
+                blocks = zip(*[iter(weights)] * block)
+                weights = list(chain.from_iterable(map(mul, blocks, repeat(size))))
+            block *= size
+        return weights
 
     def _order(self, kept: list[Source]) -> list[Source]:
         """A model that is too entangled is refused here, before any array is made."""

@@ -13,6 +13,7 @@ An event is its own 0/1 indicator. A node's operations are:
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 from typing import Any
 
 import sympy
@@ -22,6 +23,7 @@ from symprob.calculus.form import ONE, ZERO, Form, as_form
 from symprob.calculus.ratio import rational_content
 from symprob.calculus.workspace import ws
 
+_SERIAL = attrgetter("serial")
 EVENT_OPERATIONS = ("rel", "and", "or")
 
 
@@ -40,7 +42,10 @@ class Node:
     __radd__ = __add__
 
     def __sub__(self, other: Any) -> Node:
-        return combination([(self, ONE), (as_node(other), -ONE)])
+        other = as_node(other)
+        if self.op == "var" and other.op == "const":  # the commonest case by far
+            return node("affine", (self,), (-other.data, ONE)) if other.data else self
+        return combination([(self, ONE), (other, -ONE)])
 
     def __rsub__(self, other: Any) -> Node:
         return combination([(self, -ONE), (as_node(other), ONE)])
@@ -260,7 +265,7 @@ def subnodes(items: Iterable[Node], skip: Node | None = None) -> Iterator[Node]:
 
 
 def variables_of(items: Iterable[Node]) -> list[Any]:
-    return sorted(frozenset().union(*(item.variables for item in items)), key=lambda source: source.serial)
+    return sorted({source for item in items for source in item.variables}, key=_SERIAL)
 
 
 def is_countable(item: Node) -> bool:

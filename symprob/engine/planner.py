@@ -138,7 +138,7 @@ class Planner:
             return []
         if not (owned := _owned(factors)):
             return merged(_product(factors))
-        order = sorted(symbols_in(owned), key=lambda x: _cost(x, factors, owned))
+        order = _in_order_of_cost(factors, owned)
         failure = None
         for allow_open in (False, True) if self.allow_open else (False,):
             for x in order:
@@ -186,8 +186,15 @@ def _components(factors: list[Factor]) -> list[list[Factor]]:
     return [members for _, members in groups]
 
 
-def _cost(x: Symbol, factors: list[Factor], owned: int) -> tuple[int, ...]:
-    bucket = _bucket(factors, x.bit)[0]
+def _in_order_of_cost(factors: list[Factor], owned: int) -> list[Symbol]:
+    symbols = symbols_in(owned)
+    if len(symbols) == 1:
+        return symbols
+    masks = [(mask_of(factor), factor) for factor in factors]
+    return sorted(symbols, key=lambda x: _cost(x, [factor for mask, factor in masks if mask & x.bit], owned))
+
+
+def _cost(x: Symbol, bucket: list[Factor], owned: int) -> tuple[int, ...]:
     guards = {guard for factor in bucket for term in factor for guard in term.guards if guard.form.has(x)}
     neighbours = 0
     for factor in bucket:

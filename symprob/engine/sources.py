@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -52,7 +52,7 @@ class Source:
     def define(self, law: Any) -> None:
         self.law = law
         self.parents: list[Source] = [] if law is None else [s for s in variables_of(law.inputs) if s is not self]
-        self.depth: int = 1 + max((parent.depth for parent in self.parents), default=0)
+        self.depth: int = 1 + max([0, *[parent.depth for parent in self.parents]])
 
     @property
     def symbol(self) -> Symbol:
@@ -93,13 +93,13 @@ def borrowing() -> Iterator[None]:
             source.give_back()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class NamedLaw:
     family: Family
     inputs: tuple[Node, ...]  # the parameters
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class RowsLaw:
     """For each tuple of values of the given nodes, weights that add up to the scale."""
 
@@ -214,7 +214,7 @@ class CodedTable:
 
     def __init__(self, rows: Mapping[tuple[Value, ...], Row], scale: Any = 1) -> None:
         weights = [weight for row in rows.values() for weight in row.values()]
-        multiple = 1 if any(isinstance(w, Form | Node) for w in weights) else common_denominator(weights)
+        multiple = 1 if any(isinstance(w, (Form, Node)) for w in weights) else common_denominator(weights)
         codes, self.decode = encoding({value: None for row in rows.values() for value, w in row.items() if w})
         self.rows = {
             key: {codes[value]: int(w * multiple) if multiple != 1 else w for value, w in row.items() if w}
@@ -260,4 +260,4 @@ class Likelihood:
 
     name: str
     family: Family
-    observations: list[tuple[Form, int]]
+    observations: Sequence[tuple[Form, int]]

@@ -17,8 +17,20 @@ from symprob.calculus.writing import write
 from symprob.engine.description import describe, short
 from symprob.engine.evaluation import real_where
 from symprob.engine.given import Given
-from symprob.engine.lowering import Lowering, supports_of
-from symprob.engine.nodes import FALSE, TRUE, Node, every, is_whole, negation, node, relation, some, variables_of
+from symprob.engine.lowering import Lowering, fixed_bounds, supports_of
+from symprob.engine.nodes import (
+    FALSE,
+    TRUE,
+    Node,
+    every,
+    is_whole,
+    linear_parts,
+    negation,
+    node,
+    relation,
+    some,
+    variables_of,
+)
 from symprob.engine.sources import DensityLaw, NamedLaw, StatisticLaw, borrowing, formula_node
 from symprob.errors import ModelError
 from symprob.families.family import NOT_NEGATIVE, Domain
@@ -247,6 +259,15 @@ def _plainly_never(event: Node) -> bool:
         return False
     lowering = Lowering()
     with borrowing():
+        lowering.supports = {source: fixed_bounds(source) for source in sources}
+        if (
+            all(lowering.supports.values())
+            and event.op == "rel"
+            and all(p.op == "var" for p in linear_parts(event.args[0])[1])
+        ):
+            if not lowering.factor_of(event):
+                return True
+        lowering = Lowering()
         lowering.learn_supports(sources)
         plain = [s for s in sources if not s.is_integer and not any(t.deltas for t in lowering.laws[s.law])]
         with setting(generic=sum(source.symbol.bit for source in plain)):

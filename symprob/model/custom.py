@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import sympy
+from flint import fmpq
 
 from symprob.errors import ModelError
 from symprob.families.discrete import DISCRETE_UNIFORM
@@ -32,7 +33,7 @@ def probabilities(row: Any, what: str) -> dict[sympy.Expr, sympy.Expr]:
 
 
 def check_total(weights: list[sympy.Expr], what: str) -> None:
-    if all(p.is_Rational for p in weights) and (summed := sum(weights[1:], weights[0])) != 1:
+    if all(p.is_Rational for p in weights) and (summed := sum([fmpq(p.p, p.q) for p in weights])) != 1:
         raise ModelError(f"the probabilities in {what} add up to {summed}, not 1. Exact fractions avoid rounding.")
 
 
@@ -46,36 +47,38 @@ def Categorical(name: str, table: Mapping[Any, Any], given: Any = None) -> Rando
     """
     if given is None:
         return RandomVariable(name, Table((), {(): probabilities(table, f"the table of {name}")}))
-    parents = tuple(given) if isinstance(given, tuple | list) else (given,)
+    parents = tuple(given) if isinstance(given, (tuple, list)) else (given,)
     if not all(isinstance(parent, RandomVariable) for parent in parents) or not isinstance(table, Mapping):
         raise ModelError(
             "given= takes a random variable or a tuple of them, "
             f"and then the table of {name} has a row for each of their values."
         )
-    if not all(isinstance(row, Mapping) for row in table.values()):
-        raise ModelError(f"with given=, each row of the table of {name} must be a dict from value to probability.")
     try:
-        rows = _conditional_rows(tuple((key, tuple(row.items())) for key, row in table.items()))
+        rows, keys = _conditional_rows(tuple([(key, *row.items()) for key, row in table.items()]), len(parents))
+    except AttributeError:
+        raise ModelError(
+            f"with given=, each row of the table of {name} must be a dict from value to probability."
+        ) from None
     except (ModelError, TypeError) as error:
         raise ModelError(f"in the table of {name}, {error}") from None
-    for key in rows:
-        if len(key) != len(parents):
-            raise ModelError(
-                f"each key in the table of {name} must have a value for each of its {len(parents)} parents."
-            )
-        for parent, value in zip(parents, key):
+    for parent, values in zip(parents, keys):
+        for value in values:
             check_label(parent, value)
-    return RandomVariable(name, Table(parents, rows))
+    return RandomVariable(name, rows.under(parents))
 
 
 @lru_cache(maxsize=16)  # every link of a chain has the same table
-def _conditional_rows(items: tuple[Any, ...]) -> dict[tuple[sympy.Expr, ...], dict[sympy.Expr, sympy.Expr]]:
-    return {
+def _conditional_rows(items: tuple[Any, ...], parent_count: int) -> tuple[Table, list[tuple[sympy.Expr, ...]]]:
+    """The table, and the values that it lists for each parent."""
+    rows = {
         tuple(map(value_or_label, key if isinstance(key, tuple) else (key,))): probabilities(
             dict(row), f"the row {key!r}"
         )
-        for key, row in items
+        for key, *row in items
     }
+    if any(len(key) != parent_count for key in rows):
+        raise ModelError(f"each key must have a value for each of the {parent_count} parents.")
+    return Table((), rows), [tuple(dict.fromkeys(values)) for values in zip(*rows)]
 
 
 def counted(items: Any, what: str) -> dict[sympy.Expr, int]:

@@ -72,6 +72,12 @@ class Table(Law):
     def labels(self) -> frozenset[Label]:
         return frozenset(value for row in self.rows.values() for value in row if isinstance(value, Label))
 
+    def under(self, given: tuple[RandomVariable, ...]) -> Table:
+        """These rows, which have no parents yet, under some. The rows are not read again."""
+        table = Table(given, self.rows)
+        vars(table).update(labels=self.labels, parents=variables_in(*given, *self.parents))
+        return table
+
     def copied(self, change: Replace) -> Table:
         rows = {key: {value: change(p) for value, p in row.items()} for key, row in self.rows.items()}
         return Table(tuple(map(change, self.given)), rows, self.complete)

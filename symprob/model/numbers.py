@@ -39,6 +39,8 @@ def read_float(value: float) -> sympy.Expr:
 
 def exact(value: Any, what: str = "a value") -> sympy.Expr:
     """A number or sympy expression, with no floats in it."""
+    if type(value) is int:
+        return sympy.Integer(value)
     if isinstance(value, sympy.Expr):
         return value if value.is_Rational or value.is_Symbol else without_floats(value)
     if isinstance(value, float):

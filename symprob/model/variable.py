@@ -6,6 +6,7 @@ import numbers
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import sympy
@@ -18,6 +19,8 @@ T = TypeVar("T")
 # Identities rise with time, and differ between processes, so that variables pickled apart stay apart.
 _serials = count()
 _process = [0]
+# What Symbol's constructor would work out again for each variable.
+_REAL = attrgetter("_assumptions", "_assumptions_orig", "_assumptions0")(sympy.Symbol("x", real=True))
 
 
 def _name_process() -> None:
@@ -52,9 +55,11 @@ class RandomVariable(sympy.Symbol):
     ) -> RandomVariable:
         if not isinstance(name, str) or not name:
             raise ModelError(f'a variable\'s first argument is its name, such as "X", but it is {name!r:.60}.')
-        variable = sympy.Symbol.__xnew__(cls, name, real=True)
+        variable = sympy.Expr.__new__(cls)
+        variable.name, (variable._assumptions, variable._assumptions_orig, variable._assumptions0) = name, _REAL
         variable.law, variable.named_by_user, variable.origin = law, named_by_user, None
         variable.identity = identity or new_identity()
+        variable._mhash = hash(variable.identity)
         return variable
 
     def _hashable_content(self) -> tuple[Any, ...]:
@@ -64,7 +69,7 @@ class RandomVariable(sympy.Symbol):
         return self.class_key(), (2, (self.name, self.identity[0])), sympy.S.One.sort_key(), sympy.S.One
 
     def __hash__(self) -> int:
-        return hash(self.identity)
+        return self._mhash
 
     def __eq__(self, other: object) -> Any:
         if isinstance(other, RandomVariable | str | numbers.Number) or (
@@ -148,6 +153,8 @@ class Differs(Equals):
 
 
 def check_label(variable: RandomVariable, value: sympy.Expr) -> None:
+    if value.is_Number and not variable.law.labels:
+        return
     if variable.law.labels and not isinstance(value, Label | RandomVariable):
         if not value.is_number or Label(str(value)) in variable.law.labels:
             raise ModelError(f'{variable} takes labels, so compare it with a string: {variable}.eq("{value}").')
@@ -161,6 +168,8 @@ def check_label(variable: RandomVariable, value: sympy.Expr) -> None:
 
 def variables_in(*exprs: Any) -> list[RandomVariable]:
     """The random variables of these expressions, in the order in which they were made."""
+    if len(exprs) == 1 and type(exprs[0]) is RandomVariable:
+        return [exprs[0]]
     found = {s for expr in exprs if not expr.is_Number for s in expr.free_symbols if isinstance(s, RandomVariable)}
     return sorted(found, key=lambda variable: (variable.identity[0], variable.name))
 
@@ -173,7 +182,7 @@ def lineage(starts: Iterable[T], parents_of: Callable[[T], Iterable[T]], known: 
     while stack:
         item, waiting = stack[-1]
         for parent in waiting:
-            if parent not in seen and parent not in known:
+            if parent not in known and parent not in seen:
                 seen.add(parent)
                 stack.append((parent, iter(parents_of(parent))))
                 break

@@ -1,6 +1,7 @@
 """Quantiles and modes."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Unpack
 
 import sympy
@@ -14,6 +15,7 @@ from symprob.calculus.identities import is_zero, simplified
 from symprob.calculus.integrals import between
 from symprob.calculus.intervals import Profile, in_ascending_order, profile, solved_for
 from symprob.calculus.limits import End, limit
+from symprob.calculus.structure import has_head
 from symprob.calculus.transform import NoClosedForm, derivative, substitute
 from symprob.calculus.workspace import attempt, check_deadline, check_size, record, setting, ws
 from symprob.calculus.writing import write
@@ -126,13 +128,13 @@ def _root(gap: Form, x: Symbol, low: Form | None, high: Form | None) -> Form:
 
 def _first_whole(gap: Form, k: Symbol, low: Form | None, high: Form | None) -> Form:
     """The least integer above low at which a rising function is not negative."""
-    try:
-        with attempt():
+    is_numeric = gap.mask == k.bit and low is not None and not low.mask
+    if not (is_numeric and has_head(gap, "betainc", "uppergamma", "sum")):  # these have no inverse
+        with suppress(NoClosedForm, NotReal), attempt():
             x = argument(None, False)
             return ceiling(_root(substitute(gap, k, x), x, low, high))
-    except (NoClosedForm, NotReal):
-        if gap.mask != k.bit or low is None or low.mask:
-            raise NoClosedForm from None
+    if not is_numeric or low is None:
+        raise NoClosedForm
 
     def reached(n: int) -> bool:
         check_deadline()

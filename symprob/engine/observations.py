@@ -1,0 +1,56 @@
+"""Observed variables that nothing else depends on, as a likelihood of their parameters."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from symprob.calculus.decisions import NIL
+from symprob.calculus.form import Form
+from symprob.engine.finite import support_size
+from symprob.engine.nodes import Node, linear_parts, node
+from symprob.engine.sources import Likelihood, NamedLaw, Source, ancestry
+
+MIN_OBSERVED = 8  # fewer are as quick one by one, and a derivation then shows each
+
+
+def likelihood_node(source: Source, data: Sequence[Form]) -> Node:
+    """The chance or density that independent copies of a named variable take these values."""
+    observations = list(Counter(data).items())
+    if all(value.rational is not None for value, _ in observations):  # the extremes settle the support first
+        observations.sort(key=lambda pair: pair[0].rational)
+        observations.insert(0, observations.pop())
+    return node("likelihood", source.law.inputs, Likelihood(source.name, source.law.family, tuple(observations)))
+
+
+def with_likelihoods(roots: list[Node], conditions: list[Node], frozen: frozenset[Source]) -> list[Node]:
+    """The conditions, with one likelihood for all the observed variables that share a law."""
+    if len(conditions) < MIN_OBSERVED:
+        return conditions
+    sources = ancestry([*roots, *conditions], frozen)
+    if all(map(support_size, sources)):
+        return conditions  # a table takes them as they stand
+    uses = Counter(source for item in (*roots, *conditions) for source in item.variables)
+    uses.update([*frozen, *(parent for source in sources for parent in source.parents)])
+    groups: dict[object, tuple[Source, list[Form]]] = {}
+    others = []
+    for condition in conditions:
+        if (seen := _observation(condition)) is not None and uses[seen[0]] == 1:
+            law = seen[0].law
+            groups.setdefault((law.family, law.inputs), (seen[0], []))[1].append(seen[1])
+        else:
+            others.append(condition)
+    if len(conditions) - len(others) < MIN_OBSERVED:
+        return conditions
+    return [*others, *(likelihood_node(*group) for group in groups.values())]
+
+
+def _observation(condition: Node) -> tuple[Source, Form] | None:
+    """The named variable and its value, if the condition is of the form X = c."""
+    if condition.op != "rel" or condition.data != NIL:
+        return None
+    shift, parts = linear_parts(condition.args[0])
+    if len(parts) != 1:
+        return None
+    ((item, scale),) = parts.items()
+    if item.op != "var" or not isinstance(item.data.law, NamedLaw) or scale.integer not in (1, -1):
+        return None
+    return item.data, -shift * scale

@@ -1,0 +1,67 @@
+"""The order in which a table takes up the nodes of a finite model, chosen so that few are needed at once."""
+
+import heapq
+from collections.abc import Collection, Sequence
+
+from symprob.calculus.form import ONE
+from symprob.engine.nodes import Node, is_extreme, node
+from symprob.engine.sources import Source
+from symprob.model.variable import lineage
+
+_ASSOCIATIVE = ("add", "mul", "and", "or")
+
+
+def schedule(roots: Collection[Node], known: Collection[Node]) -> dict[Node, Sequence[Node]]:
+    """Each node that the roots need, after its inputs and with them."""
+    inputs: dict[Node, Sequence[Node]] = {}
+    chains: dict[Node, Node] = {}
+
+    def inputs_of(item: Node) -> Sequence[Node]:
+        args = item.data.law.inputs if item.op == "var" else item.args if item.variables else ()
+        inputs[item] = [
+            arg if len(arg.args) < 3 else chains.get(arg) or chains.setdefault(arg, in_pairs(arg)) for arg in args
+        ]
+        return inputs[item]
+
+    ordered = sorted(_swept(sorted(roots, key=lambda item: item.serial)), key=_depth)
+    return {item: inputs[item] for item in lineage(ordered, inputs_of, known)}
+
+
+def _depth(item: Node) -> int:
+    return max([source.depth for source in item.variables], default=0)
+
+
+def in_pairs(item: Node) -> Node:
+    """A long sum, product, conjunction or extreme as a chain of pairs."""
+    if len(item.args) < 3 or not (is_extreme(item) or item.op in _ASSOCIATIVE):
+        return item
+    weights = dict(zip(item.args, item.data)) if item.op == "add" else {}
+    first, *others = _swept(item.args)
+    running, data = first, min(item.data, 2) if item.op == "order" else None
+    for arg in others:
+        if weights:
+            data = weights[first] if running is first else ONE, weights[arg]
+        running = node(item.op, (running, arg), data)
+    return running
+
+
+def _swept(items: Sequence[Node]) -> Sequence[Node]:
+    """Next comes an item that shares variables with those before it, and brings the fewest new ones."""
+    users: dict[Source, list[int]] = {}
+    for i, item in enumerate(items):
+        for source in item.variables:
+            users.setdefault(source, []).append(i)
+    missing = {i: len(item.variables) for i, item in enumerate(items)}
+    if len(users) == sum(missing.values()):
+        return items
+    found = []
+    for start in range(len(items)):
+        waiting = [(0, start)]
+        while waiting:
+            if missing.pop(i := heapq.heappop(waiting)[1], None) is None:
+                continue
+            found.append(items[i])
+            for j in (j for source in items[i].variables for j in users.pop(source, ()) if j in missing):
+                missing[j] -= 1
+                heapq.heappush(waiting, (missing[j], j))
+    return found
