@@ -8,7 +8,7 @@ from symprob.calculus.complexes import real_part, require_nonzero, vanishes
 from symprob.calculus.decisions import NIL, NONNEG, POS, decide, holds, surely
 from symprob.calculus.elementary import absolute, exp, log, power, sqrt
 from symprob.calculus.factoring import cancelled
-from symprob.calculus.form import COMPLEX, PI, ZERO, Form, Symbol, as_form, of_atom, product, raw_power, total
+from symprob.calculus.form import COMPLEX, HALF, PI, ZERO, Form, Symbol, as_form, of_atom, product, raw_power, total
 from symprob.calculus.functions import (
     FUNCTIONS,
     asin,
@@ -66,6 +66,8 @@ def _one_kernel(kernel: Kernel) -> Form:
         orders = [exponent.rational for exponent in kernel.powers.values()]
         if all(order is not None and (order.q == 2 or (order.q == 1 and len(bases) == 1)) for order in orders):
             return kernel.constant * _power_of_quadratic(kernel, quadratic, min(orders))
+        if len(bases) == 1 and not kernel.polynomial.has(x):
+            return kernel.constant * kernel.polynomial * _power_of_positive_quadratic(kernel, quadratic)
     raise NoClosedForm
 
 
@@ -156,6 +158,15 @@ def _power_of_quadratic(kernel: Kernel, quadratic: list[Form], order: fmpq) -> F
             result += alone * plain(order)
         order += 1
     return result
+
+
+def _power_of_positive_quadratic(kernel: Kernel, quadratic: list[Form]) -> Form:
+    """The kernel of Student's t, as an incomplete beta function measured from its centre."""
+    (c, b, a), ((base, order),) = quadratic, kernel.powers.items()
+    if not surely(a, POS) or not surely(least := c - b**2 / (4 * a), POS):
+        raise NoClosedForm
+    side = decide(kernel.x + b / (2 * a))
+    return side * power(least, order + HALF) / (2 * sqrt(a)) * betainc(HALF, -order - HALF, 1 - least / base)
 
 
 def power_of_inner_function(body: Form, x: Symbol) -> Form | None:

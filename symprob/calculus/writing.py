@@ -6,7 +6,7 @@ constructors cost more than all the rest.
 
 from collections.abc import Callable, Iterator
 from functools import cmp_to_key, partial
-from math import inf
+from math import inf, prod
 from typing import Any, NamedTuple
 
 import sympy
@@ -40,6 +40,7 @@ from symprob.calculus.structure import has_head
 from symprob.calculus.workspace import check_deadline, ws
 
 MAX_TIDIED_TERMS = 60
+MAX_ORIENTED_SIZE = 400  # the sign of a longer sum costs more to find than it adds to its looks
 _CONSTANTS = {
     "pi": sympy.pi,
     "euler": sympy.EulerGamma,
@@ -101,21 +102,32 @@ def _call(function: Callable[..., sympy.Expr], parts: list[Sketch], cost: float 
 
 
 def _multiplied(*factors: sympy.Expr) -> sympy.Expr:
-    """As sympy.Mul, but only powers are looked at for what might combine: the normal form has done the rest."""
-    apart = [
-        factor
-        for factor in factors
-        if factor.is_Rational or factor.is_Add or (factor.is_Function and not factor.is_number)
-    ]
-    others = [factor for factor in factors if factor not in apart]
-    if len(factors) == 2 and factors[1].is_Rational or len(set(apart)) < len(apart):
-        return sympy.Mul(*factors)
+    """As sympy.Mul, but only factors that might combine are looked at: the normal form has done the rest."""
+    numbers = [factor for factor in factors if factor.is_Rational]
+    apart = [factor for factor in factors if _stands_alone(factor)]
+    others = [factor for factor in factors if not factor.is_Rational and not _stands_alone(factor)]
     constant, rest = (others[0] if len(others) == 1 else sympy.Mul(*others)).as_coeff_mul()
-    constant *= sympy.Mul(*(factor for factor in apart if factor.is_Rational))
-    symbolic = sorted(
-        [*rest, *(factor for factor in apart if not factor.is_Rational)], key=cmp_to_key(sympy.Basic.compare)
-    )
+    bases = [factor.base if factor.is_Pow else factor for factor in (*apart, *rest)]
+    if len(factors) == 2 and numbers and factors[0].is_Add or len(set(bases)) < len(bases):
+        return sympy.Mul(*factors)
+    constant = prod(numbers, start=constant)
+    symbolic = sorted([*rest, *apart], key=cmp_to_key(sympy.Basic.compare))
     return sympy.Mul(*([constant] if constant != 1 else []), *symbolic, evaluate=False)
+
+
+def _stands_alone(factor: sympy.Expr) -> bool:
+    if factor.is_Pow:
+        return factor.base.is_Symbol or (factor.base.is_Add and not factor.base.is_number)
+    return factor.is_Symbol or factor.is_Add or (factor.is_Function and not factor.is_number)
+
+
+def _raised(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    """As sympy.Pow, without its search for rules where none can apply."""
+    if base.is_Rational:
+        is_plain = base.p > 0 and not exponent.is_number
+    else:
+        is_plain = base.is_Symbol or (base.is_Add and not base.is_number)
+    return sympy.Pow(base, exponent, evaluate=not is_plain or (not exponent.is_Atom and exponent.has(sympy.log)))
 
 
 class Writer:
@@ -204,6 +216,8 @@ class Writer:
             if (n := exponent.integer) is not None and (len(base.terms) > 1 or len(getattr(base.plain, "num", ())) > 1):
                 if n % 2 == 0 and len({w > 0 for _, w in monomials(base)}) == 1:
                     continue
+                if len(base.key) > MAX_ORIENTED_SIZE:
+                    continue
                 if (signs := sign(base)) & NEG and not signs & POS:
                     powers[i], constant = (-base, exponent), -constant if n % 2 else constant
                 elif signs & NEG and n % 2 and len({w > 0 for _, w in monomials(base)}) == 2:
@@ -221,7 +235,7 @@ class Writer:
             return inner
         value = exponent.rational
         size = self.sketch(exponent)
-        return _call(sympy.Pow, [inner, size], 1 if value is None else (abs(value) != 1) - size.size)
+        return _call(_raised, [inner, size], 1 if value is None else (abs(value) != 1) - size.size)
 
     def _base(self, base: Form) -> Sketch:
         if (factor := base.atom) is not None:

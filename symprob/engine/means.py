@@ -199,19 +199,19 @@ def _power_of_sum(given: Given, item: Node, n: int) -> Form:
 
 
 def _by_family_moments(given: Given, item: Node) -> Form:
-    """A polynomial in one named count, from its factorial moments. A derivation works the sum out instead."""
+    """A polynomial in one named variable, from its moments. A derivation works the sum or integral out instead."""
     source, *others = item.variables
     law = source.law
     if (
         others
         or not isinstance(law, NamedLaw)
-        or law.family.factorial_moment is None
+        or (formula := law.family.factorial_moment or law.family.moment) is None
         or not _is_polynomial(item, {source})
     ):
         raise Inapplicable
     if any(parent not in given.frozen for parent in source.parents) or source in given.frozen or given.related([item]):
         raise Inapplicable
-    if ws.steps is not None and len(law.inputs) < 3 and len(ancestry(ws.subjects)) == 1:
+    if ws.steps is not None and (law.family.moment or len(law.inputs) < 3 and len(ancestry(ws.subjects)) == 1):
         raise Inapplicable
     given.check_possible()
     lowering = Lowering(given.frozen)
@@ -220,7 +220,9 @@ def _by_family_moments(given: Given, item: Node) -> Form:
         source.give_back()
     if max(weights, default=0) > 4 * MAX_POWER:
         raise Inapplicable
-    falling = [law.family.factorial_moment(r, *parameters) for r in range(max(weights, default=0) + 1)]
+    if law.family.moment:
+        return total(c * formula(r, *parameters) for r, c in weights.items())
+    falling = [formula(r, *parameters) for r in range(max(weights, default=0) + 1)]
     record("factorial moments", node=item, source=source, moments=falling)
     return _from_falling_moments(weights, falling)
 

@@ -1,9 +1,11 @@
 """The continuous families."""
 
+from math import comb
+
 from symprob.calculus.decisions import NONNEG, NONPOS, POS, holds
 from symprob.calculus.elementary import exp, log, power, sqrt
-from symprob.calculus.form import HALF, ONE, PI, ZERO, Form
-from symprob.calculus.functions import beta, gamma
+from symprob.calculus.form import HALF, ONE, PI, ZERO, Form, total
+from symprob.calculus.functions import beta, gamma, rising
 from symprob.families.family import NOT_NEGATIVE, POSITIVE, REAL, Family
 
 
@@ -14,6 +16,10 @@ def _triangle(x: Form, a: Form, b: Form, c: Form) -> Form:
 
 def _laplace(x: Form, loc: Form, scale: Form) -> Form:
     return exp((loc - x if holds(x - loc, NONNEG) else x - loc) / scale) / (2 * scale)
+
+
+def _normal_moment(r: int, mean: Form, std: Form) -> Form:
+    return total(mean ** (r - 2 * i) * (2 * std**2) ** i * rising(HALF, i) * comb(r, 2 * i) for i in range(r // 2 + 1))
 
 
 UNIFORM = Family(
@@ -27,6 +33,7 @@ UNIFORM = Family(
     closed=True,
     ordered=(("a", "b", POS),),
     points=lambda a, b: [(b - a, a)],
+    moment=lambda r, a, b: total(a**i * b ** (r - i) for i in range(r + 1)) / (r + 1),
 )
 TRIANGULAR = Family(
     "Triangular",
@@ -46,6 +53,7 @@ BETA = Family(
     draw=lambda rng, size, a, b: rng.beta(a, b, size),
     guess=lambda s: (s.order_at(ZERO) + 1, s.order_at(ONE) + 1),
     tails="bounded",
+    moment=lambda r, a, b: rising(a, r) / rising(a + b, r),
 )
 NORMAL = Family(
     "Normal",
@@ -56,6 +64,7 @@ NORMAL = Family(
     guess=lambda s: (-s.rate(s.x) / (2 * s.rate(s.x**2)), power(-2 * s.rate(s.x**2), -HALF)),
     alternatives={"var": ("std", 0.5), "precision": ("std", -0.5)},
     points=lambda mean, std: [(std, mean)],
+    moment=_normal_moment,
     adds={"mean": 1, "std": 2},
     scales={"std": 1},
     centre="mean",
@@ -71,6 +80,7 @@ LOG_NORMAL = Family(
         power(-2 * s.rate(log(s.x) ** 2), -HALF),
     ),
     points=lambda mean, std: [(std, exp(mean))],
+    moment=lambda r, mean, std: exp(r * mean + (r * std) ** 2 / 2),
 )
 GAMMA = Family(
     "Gamma",
@@ -81,6 +91,7 @@ GAMMA = Family(
     guess=lambda s: (s.order_at(ZERO) + 1, -1 / s.rate(s.x)),
     alternatives={"rate": ("scale", -1)},
     points=lambda shape, scale: [(shape, 0)],  # a sum of no copies
+    moment=lambda r, shape, scale: rising(shape, r) * scale**r,
     adds={"shape": 1},
     scales={"scale": 1},
 )
@@ -93,6 +104,7 @@ EXPONENTIAL = Family(
     guess=lambda s: (-s.rate(s.x),),
     closed=True,
     alternatives={"scale": ("rate", -1)},
+    moment=lambda r, rate: gamma(r + 1) * rate**-r,
     within=lambda rate: (GAMMA, (1, rate**-1), 0),
 )
 CHI_SQUARED = Family(
@@ -102,6 +114,7 @@ CHI_SQUARED = Family(
     density=lambda x, k: GAMMA.density(x, k / 2, 2 * ONE),
     draw=lambda rng, size, k: rng.chisquare(k, size),
     guess=lambda s: (s.whole(2 * s.order_at(ZERO) + 2),),
+    moment=lambda r, k: rising(k / 2, r) * 2**r,
     within=lambda k: (GAMMA, (k / 2, 2), 0),
 )
 INVERSE_GAMMA = Family(
@@ -181,6 +194,7 @@ RAYLEIGH = Family(
     density=lambda x, sigma: x * exp(-(x**2) / (2 * sigma**2)) / sigma**2,
     draw=lambda rng, size, sigma: rng.rayleigh(sigma, size),
     guess=lambda s: (power(-2 * s.rate(s.x**2), -HALF),),
+    moment=lambda r, sigma: (sqrt(2) * sigma) ** r * gamma(1 + r * HALF),
 )
 WEIBULL = Family(
     "Weibull",
@@ -192,6 +206,7 @@ WEIBULL = Family(
         power(-s.rate(power(s.x, s.order_at(ZERO) + 1)), -1 / (s.order_at(ZERO) + 1)),
         s.order_at(ZERO) + 1,
     ),
+    moment=lambda r, scale, shape: scale**r * gamma(1 + r / shape),
 )
 GUMBEL = Family(
     "Gumbel",

@@ -52,6 +52,7 @@ class Family:
     ordered: tuple[tuple[str, str, int], ...] = ()  # the signs allowed for the second parameter less the first
     points: Callable[..., list[tuple[Form, Any]]] = lambda *_: []  # where the first is zero, the law is the second
     factorial_moment: Callable[..., Form] | None = None
+    moment: Callable[..., Form] | None = None  # of a whole order, where all are finite
     adds: dict[str, int] = field(default_factory=dict)  # powers of parameters that add, if the others agree
     scales: dict[str, int] = field(default_factory=dict)  # the power of |c| that each parameter gains in c*X
     centre: str | None = None  # the parameter about which the law is symmetric

@@ -42,15 +42,17 @@ class Shape:
     def high(self) -> Form:
         return _present(self.bounds[1])
 
-    @cached_property
+    @property
     def kernel(self) -> Kernel:
+        return _present(self._kernel)
+
+    @cached_property
+    def _kernel(self) -> Kernel | None:
         constant, factors = self.pieces[-1][2].factored()
         varying = product(
             raw_power(base, exponent) for base, exponent in factors if raw_power(base, exponent).has(self.x)
         )
-        if len(varying.terms) != 1:
-            raise NoClosedForm
-        return view(varying, self.x)
+        return view(varying, self.x) if len(varying.terms) == 1 else None
 
     def _powers(self) -> list[tuple[Form, Form]]:
         return [*self.kernel.powers.items(), *((b, ONE * e) for b, e in self.kernel.polynomial.factored()[1])]

@@ -21,6 +21,16 @@ def _label_event(lhs: Any, rhs: Any) -> Boolean | None:
     return None
 
 
+def _lightly(lhs: Any, rhs: Any) -> dict[str, bool]:
+    """sympy takes long to find that it cannot decide whether a sum of variables equals a number."""
+    is_open = (
+        isinstance(lhs, sympy.Expr)
+        and (isinstance(rhs, int | sympy.Rational) or (type(rhs) is sympy.Symbol and rhs.is_real))
+        and all(isinstance(part.as_coeff_Mul()[1], RandomVariable) for part in sympy.Add.make_args(lhs))
+    )
+    return {"evaluate": False} if is_open else {}
+
+
 class Eq(sympy.Eq, metaclass=_SameAsSympy):
     """sympy's `Eq`, which here also takes a label. It returns sympy's own class.
 
@@ -31,7 +41,7 @@ class Eq(sympy.Eq, metaclass=_SameAsSympy):
 
     def __new__(cls, lhs: Any, rhs: Any, **options: Any) -> Boolean:
         event = _label_event(lhs, rhs)
-        return sympy.Eq(lhs, rhs, **options) if event is None else event
+        return sympy.Eq(lhs, rhs, **_lightly(lhs, rhs) | options) if event is None else event
 
 
 class Ne(sympy.Ne, metaclass=_SameAsSympy):
@@ -43,7 +53,7 @@ class Ne(sympy.Ne, metaclass=_SameAsSympy):
 
     def __new__(cls, lhs: Any, rhs: Any, **options: Any) -> Boolean:
         event = _label_event(lhs, rhs)
-        return sympy.Ne(lhs, rhs, **options) if event is None else ~event
+        return sympy.Ne(lhs, rhs, **_lightly(lhs, rhs) | options) if event is None else ~event
 
 
 def as_event(event: Any) -> Boolean:
