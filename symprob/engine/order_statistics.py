@@ -23,14 +23,13 @@ def order_statistics(sample: SampleInfo, statistics: list[Source]) -> dict[Sourc
     ranks = {source: source.law.argument for source in statistics}
     frozen = sample.shared.union(sample.size.variables, *(rank.variables for rank in ranks.values()))
     if len(statistics) > 1:  # their order must be one and the same for every random size
-        if (frozen - sample.shared) and set(ranks.values()) != {const(1), sample.size}:
-            raise NoClosedForm
-        if not frozen - sample.shared:
-            statistics = sorted(
-                statistics, key=lambda s: in_ascending_order([r.data for r in ranks.values()]).index(ranks[s].data)
-            )
-        else:
+        if set(ranks.values()) == {const(1), sample.size}:
             statistics = sorted(statistics, key=lambda source: ranks[source] is sample.size)
+        elif all(rank.op == "const" for rank in ranks.values()):
+            ascending = in_ascending_order([rank.data for rank in ranks.values()])
+            statistics = sorted(statistics, key=lambda source: ascending.index(ranks[source].data))
+        else:
+            raise NoClosedForm
     discrete = is_whole(sample.typical)
     if discrete and len(statistics) > 1 and set(ranks.values()) != {const(1), sample.size}:
         raise NoClosedForm

@@ -5,19 +5,20 @@ from functools import partial
 from symprob.calculus.cases import cases
 from symprob.calculus.decisions import NIL, NONNEG, POS, holds
 from symprob.calculus.elementary import power
-from symprob.calculus.form import ONE, ZERO, Form, as_form
-from symprob.calculus.functions import choose, factorial, gamma
+from symprob.calculus.form import ONE, ZERO, Form, as_form, total
+from symprob.calculus.functions import choose, gamma
 from symprob.calculus.regions import EPSILON, Term
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import check_size, record, setting
 from symprob.engine.closure import Member, added, as_member
 from symprob.engine.collapsing import as_variable, disjoint_cells
 from symprob.engine.finite import Table, support_size, tabulate
-from symprob.engine.finite_samples import Kind, distinct_table, statistics_table
+from symprob.engine.finite_samples import Kind, distinct_chance, distinct_table, statistics_table
 from symprob.engine.lowering import Lowering, supports_of
 from symprob.engine.measure import Request, measure, takes_shortcuts
 from symprob.engine.nodes import (
     EVENT_OPERATIONS,
+    TRUE,
     Node,
     combination,
     const,
@@ -26,6 +27,7 @@ from symprob.engine.nodes import (
     linear_parts,
     relation,
     rewritten,
+    subnodes,
 )
 from symprob.engine.order_statistics import order_statistics
 from symprob.engine.sources import (
@@ -34,6 +36,7 @@ from symprob.engine.sources import (
     Source,
     TermsLaw,
     Value,
+    Weight,
     ancestry,
     formula_node,
     named_node,
@@ -47,6 +50,7 @@ from symprob.families.discrete import BERNOULLI, BINOMIAL, DIE, DISCRETE_UNIFORM
 Replacements = dict[Source, Node]
 MAX_COUNTED = 6
 MAX_UNIFORMS = 400
+MAX_LEVEL = 60
 FEW = 3  # so few members are as quick one by one
 
 
@@ -130,6 +134,7 @@ def of_finite_sample(sample: SampleInfo, statistics: list[Source]) -> Replacemen
     for key in tabulate(given, []).weights:
         n, ranks, shared = key[0], key[1 : 1 + len(orders)], key[1 + len(orders) :]
         one = tabulate([sample.typical, *summands], [], (given[1 + len(orders) :], Table({shared: 1})))
+        one = _with_equal_rows_merged(one) if distinct else one
         if not all(isinstance(k, int) for k in (n, *ranks)) or (
             orders and any(isinstance(k[0], Form) for k in one.weights)
         ):
@@ -145,6 +150,17 @@ def of_finite_sample(sample: SampleInfo, statistics: list[Source]) -> Replacemen
         tables[key] = Table({tuple(values[i] for i in places): w for values, w in table.weights.items()}, table.scale)
     record("finite sample", sample=sample, statistics=totals + orders + distinct, tables=tables)
     return _columns(totals + orders + distinct, given, tables)
+
+
+def _with_equal_rows_merged(table: Table) -> Table:
+    """Values that are written differently may be equal, for some values of the symbols or for all."""
+    if not any(isinstance(value, Form) for key in table.weights for value in key):
+        return table
+    weights: dict[tuple[Value, ...], Weight] = {}
+    for key, weight in table.weights.items():
+        same = next((seen for seen in weights if all(holds(as_form(a) - b, NIL) for a, b in zip(key, seen))), key)
+        weights[same] = weights.get(same, 0) + weight
+    return Table(weights, table.scale)
 
 
 def _columns(statistics: list[Source], given: list[Node], tables: dict[tuple[Value, ...], Table]) -> Replacements:
@@ -183,8 +199,8 @@ def of_uniform_sum(sample: SampleInfo, statistics: list[Source]) -> Replacements
     if getattr(member.data.law, "family", None) is not UNIFORM or not takes_shortcuts() and _count(sample):
         raise NoClosedForm
     check_size(_count(sample) or 0, MAX_UNIFORMS, "uniform variables in one sum")
-    total, passing, frozen = Source(source.name, False), Source("j", True), sample.size.variables
-    x, j = total.pin(), passing.pin()
+    summed, passing, frozen = Source(source.name, False), Source("j", True), sample.size.variables
+    x, j = summed.pin(), passing.pin()
 
     def density(j: Form) -> Term:
         if holds(n := Lowering(frozen)(sample.size), NIL):
@@ -196,14 +212,14 @@ def of_uniform_sum(sample: SampleInfo, statistics: list[Source]) -> Replacements
     with supports_of(frozen), setting(generic=0):
         terms = [t._replace(guards=guards) for v in values for guards, t in cases(partial(density, v)) if t.body]
     with setting(generic=x.bit):
-        members, terms = ([total], disjoint_cells(terms, total)) if count else ([total, passing], terms)
+        members, terms = ([summed], disjoint_cells(terms, summed)) if count else ([summed, passing], terms)
     joint = TermsLaw(members, terms, tuple(frozen), member, signed=not count)
     for variable in members:
         variable.define(joint)
     low, high = member.data.law.inputs
-    total.definition = (source.node - sample.size * low) / (high - low)
-    record("uniform sum", sample=sample, source=total, terms=terms)
-    return {source: total.node * (high - low) + sample.size * low}
+    summed.definition = (source.node - sample.size * low) / (high - low)
+    record("uniform sum", sample=sample, source=summed, terms=terms)
+    return {source: summed.node * (high - low) + sample.size * low}
 
 
 def by_counts(sample: SampleInfo, statistics: list[Source]) -> Replacements:
@@ -216,6 +232,7 @@ def by_counts(sample: SampleInfo, statistics: list[Source]) -> Replacements:
     table = tabulate(totals if len(totals) == len(statistics) else [*totals, sample.typical], [])
     if len(table.weights) > MAX_COUNTED or any(s.law.kind not in ("total", "distinct") for s in statistics):
         raise NoClosedForm
+    table = table if len(totals) == len(statistics) else _with_equal_rows_merged(table)
     counts, left, weight_left = {}, sample.size, as_form(table.scale)
     for i, (key, weight) in enumerate(sorted(table.weights.items(), key=lambda row: str(row[0]), reverse=True)):
         last = i == len(table.weights) - 1
@@ -232,21 +249,28 @@ def by_counts(sample: SampleInfo, statistics: list[Source]) -> Replacements:
     }
 
 
-def all_different(nodes: list[Node], source: Source) -> list[Node] | None:
-    """The birthday event for a sample of any size, if that is all that is asked of the distinct values."""
+def with_distinct_compared(nodes: list[Node], source: Source) -> list[Node] | None:
+    """For a sample of any size, if the number of distinct values is only compared with levels near n, or near 0.
+
+    Only the chances of the values up to the farthest level are then needed, and one more value stands for the rest.
+    """
     sample, size = source.law.sample, uniform_size(source.law.sample)
     if size is None or sample.size.op != "const" or _count(sample) is not None:
         return None
-    n = sample.size.data
-    chance = factorial(size) / (factorial(size - n) * power(size, n)) if holds(size - n, NONNEG) else ZERO
-    shortfall = table_node("I", (), {(): {0: plain(chance), -1: plain(1 - chance)}})  # it has the sign of distinct - n
-
-    def rule(item: Node) -> Node | None:
-        gaps = {source.node - sample.size: shortfall, sample.size - source.node: -shortfall}
-        return relation(gaps[item.args[0]], item.data) if item.op == "rel" and item.args[0] in gaps else None
-
-    changed = rewritten(nodes, rule)
-    return None if source in ancestry(changed) else changed
+    n, levels = sample.size.data, {}
+    for item in subnodes(nodes):
+        if item.op == "rel" and list((line := linear_parts(item.args[0]))[1]) == [source.node]:
+            levels[item] = -line[0] / line[1][source.node]
+    if not levels or source in ancestry(rewritten(nodes, lambda item: TRUE if item in levels else None)):
+        return None
+    for start, step in ((n, -1), (ZERO, 1)):
+        distances = [((level - start) * step).rational for level in levels.values()]
+        if None not in distances and (farthest := max(0, int(max(distances).floor()))) <= MAX_LEVEL:
+            chances = {i: distinct_chance(size, n, start + step * i) for i in range(farthest + 1)}
+            chances[farthest + 1] = 1 - total(chances.values())
+            distance = table_node("I", (), {(): {i: plain(chance) for i, chance in chances.items()}})
+            return rewritten(nodes, {source.node: distance * step + start}.get)
+    return None
 
 
 def uniform_size(sample: SampleInfo) -> Form | None:

@@ -17,7 +17,9 @@ from symprob.engine.nodes import (
     Node,
     combination,
     conjuncts,
+    const,
     every,
+    linear_parts,
     multiplied,
     node,
     ranked,
@@ -25,7 +27,7 @@ from symprob.engine.nodes import (
     rewritten,
     selection,
 )
-from symprob.engine.sample_laws import FEW, RULES, Replacements, all_different
+from symprob.engine.sample_laws import FEW, RULES, Replacements, with_distinct_compared
 from symprob.engine.sources import (
     Likelihood,
     NamedLaw,
@@ -42,31 +44,40 @@ from symprob.errors import UnsupportedError
 MAX_EXPANDED = 2000
 
 
-def without_statistics(roots: list[Node], conditions: list[Node]) -> tuple[list[Node], list[Node]]:
+def without_statistics(
+    roots: list[Node], conditions: list[Node], frozen: frozenset[Source] = frozenset()
+) -> tuple[list[Node], list[Node]]:
+    """The frozen sources stay as they are, and so does all that they depend on."""
     if not ws.cache("statistics") and not ws.cache("urns"):
         return roots, conditions
-    nodes = with_symmetric_draws([*roots, *conditions])
-    while statistics := [s for s in ancestry(nodes) if isinstance(s.law, StatisticLaw)]:
+    nodes = with_symmetric_draws([*roots, *conditions], frozen)
+    while statistics := [s for s in ancestry(nodes, frozen) if isinstance(s.law, StatisticLaw)]:
         sample = statistics[-1].law.sample
         own = [source for source in statistics if source.law.sample is sample]
         listed = not sample.members_made.isdisjoint(ancestry(nodes)) or any(map(_links_members, own))
         observed = relation(own[0].node, NONZERO)
-        if len(own) == 1 and own[0].law.kind == "data" and not listed and len(own[0].law.argument) > FEW:
+        only = own[0].law.kind if len(own) == 1 and not listed else None
+        if only == "data" and len(own[0].law.argument) > FEW and not _is_nested(sample):
             others = [item for item in nodes if item is not observed]
             if observed not in nodes[: len(roots)] and own[0] not in ancestry(others):
                 with attempt():
                     nodes = [*others, likelihood(sample.typical, own[0].law.argument, sample.shared)]
                 continue
-        if len(own) == 1 and own[0].law.kind == "distinct" and not listed and (changed := all_different(nodes, own[0])):
+        if only == "distinct" and (changed := with_distinct_compared(nodes, own[0])):
             nodes = changed
             continue
-        nodes = _replaced(nodes, _expanded(sample, own) if listed else _laws(sample, own))
+        nodes = _replaced(nodes, _expanded(sample, own) if listed else _laws(sample, own), frozen)
     return nodes[: len(roots)], [part for condition in nodes[len(roots) :] for part in conjuncts(condition)]
 
 
 def _links_members(source: Source) -> bool:
     """Whether each member is compared with one random value, so that the comparisons are not independent."""
     return source.law.kind != "order" and not source.law.sample.shared.issuperset(source.law.outsiders)
+
+
+def _is_nested(sample: SampleInfo) -> bool:
+    """Whether each member holds a sample of its own."""
+    return any(isinstance(s.law, StatisticLaw) for s in ancestry([sample.typical], sample.shared))
 
 
 def likelihood(typical: Node, data: tuple[Node, ...], shared: frozenset[Source]) -> Node:
@@ -87,14 +98,14 @@ def likelihood(typical: Node, data: tuple[Node, ...], shared: frozenset[Source])
     return result
 
 
-def _replaced(nodes: list[Node], replacements: Replacements) -> list[Node]:
+def _replaced(nodes: list[Node], replacements: Replacements, frozen: frozenset[Source]) -> list[Node]:
     """The nodes with some sources replaced, in the laws of their descendants too."""
     replacements = dict(replacements)
 
     def changed(items: tuple[Node, ...] | list[Node]) -> list[Node]:
         return rewritten(items, lambda item: replacements.get(item.data) if item.op == "var" else None)
 
-    for source in ancestry(nodes):
+    for source in ancestry(nodes, frozen):
         if source not in replacements and any(parent in replacements for parent in source.parents):
             law = source.law
             if isinstance(law, NamedLaw):
@@ -108,7 +119,7 @@ def _replaced(nodes: list[Node], replacements: Replacements) -> list[Node]:
 
 
 def _laws(sample: SampleInfo, statistics: list[Source]) -> Replacements:
-    if not any(isinstance(s.law, StatisticLaw) for s in ancestry([sample.typical], sample.shared)):
+    if not _is_nested(sample):
         for rule in RULES:
             with suppress(NoClosedForm), attempt():
                 return rule(sample, statistics)
@@ -138,10 +149,28 @@ def _expanded(sample: SampleInfo, statistics: list[Source]) -> Replacements:
     }
 
 
+def _summand(sample: SampleInfo, summand: Node, member: Node) -> Node:
+    """What one member adds to a total: a power of it, or whether it equals some value.
+
+    The typical member cannot just be replaced, since it need not survive as a node: (X + 1) - 3 is X - 2.
+    """
+    typical = sample.typical
+    private = typical.variables - sample.shared
+    if not summand.variables & private:
+        return summand
+    for n in (1, 2):
+        if summand is typical**n:
+            return member**n
+    for value in (*(typical - gap for gap in summand.args[:1]), const(linear_parts(typical)[0])):
+        if not value.variables & private and summand is relation(typical - value, NIL):
+            return relation(member - value, NIL)
+    raise UnsupportedError(f"cannot write a total of {sample.name} in its members.")
+
+
 def _written_out(sample: SampleInfo, law: StatisticLaw, n: int) -> Node:
     members = [sample.member(i) for i in range(n)]
     if law.kind == "total":
-        return combination((rewritten([law.argument], {sample.typical: member}.get)[0], ONE) for member in members)
+        return combination((_summand(sample, law.argument, member), ONE) for member in members)
     if law.kind == "data":
         return every(relation(member - datum, NIL) for member, datum in zip(members, law.argument))
     if law.kind == "squares":

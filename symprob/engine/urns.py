@@ -26,11 +26,13 @@ from symprob.engine.sources import (
 MIN_DRAWS = 3  # fewer are as quick one by one
 
 
-def with_symmetric_draws(nodes: list[Node]) -> list[Node]:
+def with_symmetric_draws(nodes: list[Node], frozen: frozenset[Source]) -> list[Node]:
     """If only symmetric functions of the draws from an urn are used, their law is found by counting."""
     for urn in ws.cache("urns").values():
         draws = [source for source in ancestry(nodes) if source in urn.draws]
-        if len(draws) >= MIN_DRAWS and not any(s not in draws and set(s.parents) & set(draws) for s in ancestry(nodes)):
+        if len(draws) < MIN_DRAWS or frozen.intersection(urn.draws):
+            continue
+        if not any(s not in draws and set(s.parents) & set(draws) for s in ancestry(nodes)):
             with suppress(NoClosedForm), attempt():
                 nodes = _SymmetricDraws(draws, urn.size).counted(nodes)
     return nodes

@@ -11,7 +11,7 @@ from flint import fmpq
 from symprob.calculus.cases import cases, in_order
 from symprob.calculus.decisions import NIL, NONPOS, NONZERO, Guard, holds, settled, surely
 from symprob.calculus.elementary import NotReal
-from symprob.calculus.form import Form, Singular, Symbol, as_form, symbols_in
+from symprob.calculus.form import ONE, Form, Singular, Symbol, as_form, symbols_in
 from symprob.calculus.identities import is_zero, simplified
 from symprob.calculus.intervals import value_of
 from symprob.calculus.limits import is_infinite
@@ -20,9 +20,9 @@ from symprob.calculus.workspace import attempt, record, setting, ws
 from symprob.engine.finite import Table
 from symprob.engine.given import Given, are_linked
 from symprob.engine.lowering import Factor
-from symprob.engine.nodes import Node, every, relation
+from symprob.engine.nodes import Node, combination, every, relation
 from symprob.engine.solving import Options, Query, solve, split_given
-from symprob.engine.sources import Source, ancestry
+from symprob.engine.sources import StatisticLaw
 from symprob.errors import UndefinedError, UnsupportedError
 from symprob.queries.information import countable_core, joint_terms, subjects_of
 from symprob.queries.locations import argument
@@ -32,21 +32,13 @@ MAX_TRIALS = 300
 
 
 def _by_structure(given: Given, first: list[Node], second: list[Node], held: list[Node]) -> bool:
-    """Whether the two share no source, once the sources that are given are held fixed."""
-    fixed = frozenset(item.data for item in held if item.op == "var")
-    if any(
-        parent not in fixed and not _is_cut(given, parent, fixed, first, second)
-        for source in fixed
-        for parent in source.parents
-    ):
-        return False
-    rest = [item for item in held if item.op != "var"]
-    return not are_linked(first, second, [*rest, *given.conditions], fixed)
+    """Whether the two share no source, once the sources that are given are held fixed.
 
-
-def _is_cut(given: Given, parent: Source, fixed: frozenset[Source], first: list[Node], second: list[Node]) -> bool:
-    """Whether knowing a fixed source tells nothing that links the two: its ancestors reach them only through it."""
-    return not set(ancestry([parent.node])) & set(ancestry([*first, *second, *given.conditions], fixed))
+    Whatever is known links all that it depends on: a source its parents, and a statistic the members of its sample.
+    """
+    fixed = {item.data for item in held if item.op == "var" and not isinstance(item.data.law, StatisticLaw)}
+    links = [combination((parent.node, ONE) for parent in source.parents) for source in fixed]
+    return not are_linked(first, second, [*held, *given.conditions, *links], frozenset(fixed))
 
 
 def _tables_factor(table: Table, sizes: tuple[int, int]) -> bool:

@@ -1,32 +1,38 @@
 """Entropy, mutual information and divergences."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import suppress
 from functools import partial
+from itertools import product
+from math import prod
 from typing import Any, Unpack
 
 import sympy
 from sympy.logic.boolalg import Boolean
 
 from symprob.calculus.cases import cases
+from symprob.calculus.decisions import NIL, NONZERO, holds
 from symprob.calculus.elementary import log
 from symprob.calculus.form import PLUS_INFINITY, ZERO, Form, Symbol, as_form, total
 from symprob.calculus.intervals import solved_for, value_of
 from symprob.calculus.limits import is_infinite
 from symprob.calculus.regions import Term
 from symprob.calculus.transform import NoClosedForm
-from symprob.calculus.workspace import attempt, record, setting, ws
+from symprob.calculus.workspace import attempt, check_size, record, setting, ws
 from symprob.engine.evaluation import constant_value
 from symprob.engine.given import Given, are_linked, settle_infinity
 from symprob.engine.lowering import Factor, Target
-from symprob.engine.nodes import Node, is_whole
+from symprob.engine.means import mean
+from symprob.engine.nodes import TRUE, Node, every, is_whole, relation
 from symprob.engine.planner import Planner
 from symprob.engine.solving import Options, Query, solve, split_given
 from symprob.errors import ModelError, UndefinedError, UnsupportedError
 from symprob.model.events import as_event
 from symprob.model.numbers import exact
-from symprob.queries.distributions import listed
-from symprob.queries.locations import argument
+from symprob.queries.distributions import listed, mass_terms
+from symprob.queries.locations import argument, shape_of
+
+MAX_LAYERS = 2000
 
 
 def subjects_of(X: Any) -> list[sympy.Basic]:
@@ -37,26 +43,64 @@ def subjects_of(X: Any) -> list[sympy.Basic]:
     ]
 
 
-def joint_terms(given: Given, nodes: Sequence[Node], symbols: Sequence[Symbol]) -> Factor:
-    """The joint mass in the integer symbols and density in the others."""
+def joint_terms(given: Given, nodes: Sequence[Node], symbols: Sequence[Symbol], event: Node = TRUE) -> Factor:
+    """The joint mass in the integer symbols and density in the others, of the part of the law that is in the event."""
     with setting(generic=sum(x.bit for x in symbols if not x.is_integer)):
-        terms = given.terms(targets=[Target(item, x, not x.is_integer) for item, x in zip(nodes, symbols)])
+        terms = given.terms(event, [Target(item, x, not x.is_integer) for item, x in zip(nodes, symbols)])
         return solved_for(terms, symbols[0]) if len(symbols) == 1 else terms
+
+
+def _without_scale(given: Given, item: Node) -> Node:
+    """A discrete node has the same information as any multiple of it."""
+    return (
+        item.args[0] if item.op == "affine" and item.data[1].rational is not None and given.is_discrete(item) else item
+    )
 
 
 def countable_core(given: Given, item: Node) -> tuple[Node, bool]:
     """A node with the same information, and whether it is whole-valued rather than continuous."""
     if not given.is_discrete(item):
         return item, False
-    if item.op == "affine" and item.data[1].rational is not None:
-        item = item.args[0]
-    if not is_whole(item):
+    if not is_whole(item := _without_scale(given, item)):
         raise NoClosedForm
     return item, True
 
 
-def _integral(integrand: Callable[[], Form], symbols: Sequence[Symbol], subject: Node) -> Form:
+def _atoms(given: Given, item: Node) -> list[Form]:
+    """The values that have positive probability. NoClosedForm unless they are finitely many."""
+    x = argument((item, "atom"), False)
+    with setting(generic=0, steps=None):
+        shape = shape_of(mass_terms, given, item, x)
+    return [point for point, mass in zip(shape.points, shape.at) if mass]
+
+
+def _layers(atoms: Sequence[list[Form]]) -> Iterator[tuple[Form | None, ...]]:
+    """The parts of a mixed law: in each, every node is at one of its atoms, or else (None) at none of them."""
+    check_size(prod(len(own) + 1 for own in atoms), MAX_LAYERS, "combinations of atoms")
+    return product(*([None, *own] for own in atoms))
+
+
+def _layer_terms(
+    given: Given,
+    nodes: Sequence[Node],
+    symbols: Sequence[Symbol],
+    atoms: Sequence[list[Form]],
+    layer: tuple[Form | None, ...],
+) -> Factor:
+    """One part of a law, as a mass or density in the nodes that it does not fix."""
+    free = [i for i, atom in enumerate(layer) if atom is None]
+    if any(not symbols[i].is_integer and given.is_discrete(nodes[i]) for i in free):
+        return []
+    inside = [relation(item - atom, NIL) for item, atom in zip(nodes, layer) if atom is not None]
+    inside += [relation(nodes[i] - atom, NONZERO) for i in free for atom in atoms[i]]
+    return joint_terms(given, [nodes[i] for i in free], [symbols[i] for i in free], every(inside))
+
+
+def _integral(integrand: Callable[[], Form], symbols: Sequence[Symbol], layer: tuple[Form | None, ...]) -> Form:
+    symbols = [x for x, atom in zip(symbols, layer) if atom is None]
     mask = sum(x.bit for x in symbols)
+    if not symbols:
+        return integrand()
 
     def compute() -> Factor:
         with setting(generic=mask & ~ws.integers):
@@ -69,10 +113,15 @@ def _integral(integrand: Callable[[], Form], symbols: Sequence[Symbol], subject:
         except NoClosedForm:
             return Planner(allow_open=True).solve([terms], exact=False)
 
-    return settle_infinity(value_of(compute()), subject)
+    return value_of(compute())
 
 
-def _entropy(given: Given, nodes: Sequence[Node]) -> Form:
+def _symbols(nodes: Sequence[Node]) -> list[Symbol]:
+    return [argument((i, item), is_whole(item), "xyzuvw"[i % 6]) for i, item in enumerate(nodes)]
+
+
+def _entropy(given: Given, nodes: Sequence[Node], mixed: bool = False) -> Form:
+    """If `mixed`, a node may have both atoms, which are summed over, and a density, which is integrated."""
     nodes = list(dict.fromkeys(nodes))
     if not nodes:
         return ZERO
@@ -80,22 +129,31 @@ def _entropy(given: Given, nodes: Sequence[Node]) -> Form:
         chances = [as_form(weight) / table.scale for weight in table.weights.values()]
         value = -total(p * log(p) for p in chances)
     else:
-        cores = [countable_core(given, item) for item in nodes]
-        symbols = [argument(item, whole, "xyzuvw"[i % 6]) for i, (item, whole) in enumerate(dict(cores).items())]
-        terms = joint_terms(given, list(dict(cores)), symbols)
-        value = _integral(lambda: -p * log(p) if (p := value_of(terms)) else ZERO, symbols, nodes[0])
+        cores = list(dict.fromkeys(_without_scale(given, item) for item in nodes))
+        symbols, parts = _symbols(cores), []
+        atoms = [_listed_atoms(given, item, mixed) for item in cores]
+        for layer in _layers(atoms):
+            terms = _layer_terms(given, cores, symbols, atoms, layer)
+            parts.append(_integral(lambda: -p * log(p) if (p := value_of(terms)) else ZERO, symbols, layer))
+        value = settle_infinity(total(parts), nodes[0])
     record("entropy", nodes=nodes, table=table, value=value)
     return value
 
 
-@contextmanager
-def _needing_densities(given: Given) -> Iterator[None]:
-    """A divergence exists for any laws, but the engine finds it only from densities or masses."""
+def _listed_atoms(given: Given, item: Node, mixed: bool) -> list[Form]:
+    """The atoms that are taken one by one. Those of a whole-valued node are summed by formula instead."""
+    return _atoms(given, item) if not is_whole(item) and (mixed or given.is_discrete(item)) else []
+
+
+def _with_atoms_if_needed(given: Given, compute: Callable[[bool], Form]) -> Form:
+    """These measures exist for any laws, so a missing density never makes them undefined."""
     given.check_possible()
+    with suppress(UndefinedError), attempt():
+        return compute(False)
     try:
-        yield
+        return compute(True)
     except UndefinedError as error:
-        raise UnsupportedError(f"cannot compare laws that have both atoms and a density: {error}") from None
+        raise UnsupportedError(f"cannot compare laws that lie on a curve or a surface: {error}") from None
 
 
 def _difference(plus: list[Form], minus: list[Form]) -> Form:
@@ -136,6 +194,20 @@ def entropy(X: Any, base: Any = None, **options: Unpack[Options]) -> sympy.Expr:
     return _in_base("entropy", compute, [X], base, options)
 
 
+def _shared_information(given: Given, first: list[Node], second: list[Node], held: list[Node], mixed: bool) -> Form:
+    apart = [_entropy(given, first + held, mixed), _entropy(given, second + held, mixed)]
+    for item in first:
+        if item in second and item not in held and not given.is_discrete(item):
+            between_atoms = every(relation(item - atom, NONZERO) for atom in _listed_atoms(given, item, mixed))
+            if not holds(mean(given, between_atoms), NIL):
+                return PLUS_INFINITY
+    try:
+        together = _entropy(given, first + second + held, mixed)
+    except UndefinedError:
+        return PLUS_INFINITY  # each has a density, but together they have none
+    return _difference(apart, [together, _entropy(given, held, mixed)])
+
+
 def mutual_information(X: Any, Y: Any, base: Any = None, **options: Unpack[Options]) -> sympy.Expr:
     """I(X; Y), or given a variable Z the number I(X; Y | Z).
 
@@ -148,15 +220,7 @@ def mutual_information(X: Any, Y: Any, base: Any = None, **options: Unpack[Optio
         if not are_linked(first, second, [*held, *given.conditions]):
             given.check_possible()
             return ZERO
-        with _needing_densities(given):
-            apart = [_entropy(given, first + held), _entropy(given, second + held)]
-        try:
-            if any(item in second and item not in held and not given.is_discrete(item) for item in first):
-                return PLUS_INFINITY
-            together = _entropy(given, first + second + held)
-        except UndefinedError:
-            return PLUS_INFINITY  # each has a density, but together they have none
-        return _difference(apart, [together, _entropy(given, held)])
+        return _with_atoms_if_needed(given, partial(_shared_information, given, first, second, held))
 
     return _in_base("mutual_information", compute, [X, Y], base, options)
 
@@ -166,33 +230,47 @@ def _cross(given: Given, first: list[Node], second: list[Node], held: list[Node]
     if held or len(first) != len(second):
         raise ModelError("a divergence compares two laws of the same dimension, and can be given only events.")
 
-    def term(p: Form, q: Form) -> Form:
-        return ZERO if not p else PLUS_INFINITY if not q else p * ((log(p) if relative else ZERO) - log(q))
-
     tables = [given.table(nodes, insist=True) for nodes in (first, second)]
     if tables[0] is not None and tables[1] is not None:
         ours, theirs = (
             {key: as_form(w) / table.scale for key, w in table.weights.items()} for table in tables if table
         )
-        if any(isinstance(value, Form) and value.mask for key in (*ours, *theirs) for value in key):
-            raise NoClosedForm
-        record("divergence", tables=tables, relative=relative)
-        return settle_infinity(total(term(p, theirs.get(key, ZERO)) for key, p in ours.items()), first[0])
-    discrete = [[given.is_discrete(item) for item in nodes] for nodes in (first, second)]
-    if discrete[0] != discrete[1]:
-        if relative:
-            with _needing_densities(given):  # a law with atoms need not be singular to a discrete one
-                for nodes, counted in zip((first, second), discrete):
-                    joint_terms(given, nodes, [argument(item, whole) for item, whole in zip(nodes, counted)])
-            return PLUS_INFINITY
+        if not any(isinstance(value, Form) for key in (*ours, *theirs) for value in key):
+            record("divergence", tables=tables, relative=relative)
+            return settle_infinity(
+                total(_term(p, theirs.get(key, ZERO), relative) for key, p in ours.items()), first[0]
+            )
+    if relative:
+        return _with_atoms_if_needed(given, partial(_cross_by_layers, given, first, second, relative))
+    if any(given.is_discrete(a) != given.is_discrete(b) for a, b in zip(first, second)):
         raise UndefinedError("cross entropy needs two discrete laws or two continuous ones.")
-    if any(counted and not (is_whole(a) and is_whole(b)) for a, b, counted in zip(first, second, discrete[0])):
-        raise NoClosedForm
-    symbols = [argument(item, counted, "xyzuvw"[i % 6]) for i, (item, counted) in enumerate(zip(first, discrete[0]))]
-    with _needing_densities(given):
-        p, q = (joint_terms(given, nodes, symbols) for nodes in (first, second))
-    record("divergence", laws=(p, q), symbols=symbols, relative=relative)
-    return _integral(lambda: term(here, value_of(q)) if (here := value_of(p)) else ZERO, symbols, first[0])
+    return _cross_by_layers(given, first, second, relative, False)
+
+
+def _term(p: Form, q: Form, relative: bool) -> Form:
+    return ZERO if not p else PLUS_INFINITY if not q else p * ((log(p) if relative else ZERO) - log(q))
+
+
+def _cross_by_layers(given: Given, first: list[Node], second: list[Node], relative: bool, mixed: bool) -> Form:
+    symbols, parts = _symbols(first), []
+    ours = [_listed_atoms(given, item, mixed) for item in first]
+    theirs = [
+        _atoms(given, item) if mixed and not x.is_integer and not given.is_discrete(item) else []
+        for item, x in zip(second, symbols)
+    ]
+    record("divergence", symbols=symbols, relative=relative)
+    for layer in _layers(ours):
+        q = _layer_terms(given, second, symbols, theirs, layer)
+        try:
+            p = _layer_terms(given, first, symbols, ours, layer)
+        except UndefinedError:
+            if not mixed:
+                raise
+            return PLUS_INFINITY  # the first law gives weight to a curve, and the second gives it none
+        parts.append(
+            _integral(lambda: _term(here, value_of(q), relative) if (here := value_of(p)) else ZERO, symbols, layer)
+        )
+    return settle_infinity(total(parts), first[0])
 
 
 def kl(X: Any, Y: Any, base: Any = None, **options: Unpack[Options]) -> sympy.Expr:

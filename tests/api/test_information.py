@@ -1,0 +1,71 @@
+"""Divergences of laws with both atoms and a density, and independence given what links two variables."""
+
+import pytest
+import sympy
+from scipy import integrate, special, stats
+from sympy import Max, Min, Rational, log, oo
+
+import symprob as sp
+from symprob import independent, kl, mutual_information
+
+a = sympy.Symbol("a", real=True)
+Z, U, B = sp.Normal("Z", 0, 1), sp.Uniform("U", 0, 1), sp.Bernoulli("B", Rational(1, 3))
+
+
+def test_the_divergence_of_two_censored_normals():
+    p, q = stats.norm(0, 1), stats.norm(1, 2)
+    beyond = integrate.quad(lambda x: p.pdf(x) * (p.logpdf(x) - q.logpdf(x)), 0, 20)[0]
+    assert float(kl(Max(Z, 0), Max(2 * Z + 1, 0))) == pytest.approx(special.rel_entr(p.cdf(0), q.cdf(0)) + beyond)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "value"),
+    [
+        (Max(Z, 0), Z, oo),
+        (Z, Max(Z, 0), oo),
+        (Max(Z, 0), Max(Z, 1), oo),
+        ((Z, 2 * Z), (Z, sp.Normal("W", 0, 1)), oo),
+        (U, B * U, log(3)),
+        (Max(U, 2), 2 * B, log(3)),
+    ],
+)
+def test_divergences_between_kinds_of_law(first, second, value):
+    assert kl(first, second) == value
+
+
+def test_the_divergence_of_a_repeated_count():
+    first, second = sp.Geometric("A", 0.5), sp.Geometric("B", 0.5)
+    assert float(kl((first, first), (first, second))) == pytest.approx(stats.geom(0.5).entropy())
+
+
+def test_the_divergence_of_symbolic_values():
+    result = kl(sp.DiscreteUniform("A", [a, 1]), sp.Die("D", 3))
+    assert [result.subs(a, value) for value in (0, 1, 2)] == [oo, log(3), log(Rational(3, 2))]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "value"),
+    [
+        (Max(Z, 0), Z, float("inf")),
+        (Max(Z, 0), Max(Z, 0), float("inf")),
+        (Max(U, 2), Max(U, 2), 0),
+        (Max(Z, 0), Min(Z, 0), stats.bernoulli(1 / 2).entropy()),
+        (B * U, B, stats.bernoulli(1 / 3).entropy()),
+        # The event is in doubt only at the atom.
+        (Max(U, 0.75), U > 0.5, stats.bernoulli(1 / 2).entropy() - 0.75 * stats.bernoulli(1 / 3).entropy()),
+    ],
+)
+def test_the_mutual_information_of_mixed_laws(first, second, value):
+    assert float(mutual_information(first, second)) == pytest.approx(value)
+
+
+def test_a_total_links_the_members():
+    rolls = sp.iid(sp.Die("D", 2), 2)
+    assert not independent(rolls[0], rolls[1], given=rolls.sum())
+
+
+def test_a_child_links_what_its_parents_are_linked_to():
+    X, Y, V, W = (sp.Normal(name, 0, 1) for name in "XYVW")
+    child = sp.Normal("C", V + W, 1)
+    assert independent(X, Y, given=(X + V, Y + W))
+    assert not independent(X, Y, given=(child, X + V, Y + W))

@@ -1,0 +1,84 @@
+"""Statistics of samples whose members are formulas or have symbolic values, against a listing of all outcomes."""
+
+import math
+from fractions import Fraction
+from itertools import product
+
+import pytest
+import sympy
+from sympy import Rational
+
+import symprob as sp
+from symprob import E, Eq, P, iid, indicator
+
+a = sympy.Symbol("a", real=True)
+m = sympy.Symbol("m", positive=True, integer=True)
+n = sympy.Symbol("n", nonnegative=True, integer=True)
+D = sp.Die("D", 3)
+
+
+def average(function, values, size):
+    rows = list(product(values, repeat=size))
+    return Rational(1, len(rows)) * sum(function(row) for row in rows)
+
+
+@pytest.mark.parametrize("member", [D + 1, D / 2 + 1, 3 - D, D**2, indicator(D > 1), indicator(D > 1) + 1], ids=str)
+def test_a_count_of_members_that_are_formulas(member):
+    values, sample = [member.subs(D, k) for k in (1, 2, 3)], iid(member, 3)
+    assert E(sample.count(values[0]) * sample[0]) == average(lambda r: r.count(values[0]) * r[0], values, 3)
+    assert P(Eq(sample.count(sample[0]), 2)) == average(lambda r: r.count(r[0]) == 2, values, 3)
+
+
+@pytest.mark.parametrize("value", [0, 1, 2, 5])
+@pytest.mark.parametrize("size", [3, n])
+def test_symbolic_values_that_coincide_are_not_distinct(value, size):
+    chance = P(Eq(iid(sp.DiscreteUniform("X", [a, 2 * a, 2]), size).distinct(), 2))
+    assert chance.subs({a: value, n: 3}) == average(lambda r: len(set(r)) == 2, [value, 2 * value, 2], 3)
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        lambda d, n: d < n,
+        lambda d, n: d <= n - 1,
+        lambda d, n: (d + 1) / (n + 1) < 1,
+        lambda d, n: 2 * d > 2 * n - 3,
+        lambda d, n: (d >= n - 3) & (d < n - 1),
+        lambda d, n: d <= 2,
+        lambda d, n: (d > 3) | (d < 2),
+    ],
+)
+def test_the_distinct_values_of_a_sample_of_any_size(event):
+    chance = P(event(iid(sp.Die("D", m), n).distinct(), n))
+    for sides, size in product([1, 2, 4], range(7)):
+        expected = average(lambda r: bool(event(len(set(r)), size)), range(sides), size)
+        assert chance.subs({m: sides, n: size}) == expected
+
+
+@pytest.mark.parametrize("ends", [lambda lo, hi: lo, lambda lo, hi: hi, lambda lo, hi: lo * hi**2])
+def test_a_total_with_the_extremes(ends):
+    values = [-1, 0, 0, Rational(1, 2), 3]
+    sample = iid(sp.DiscreteUniform("X", values), 4)
+    expected = average(lambda r: sum(r) ** 2 * ends(min(r), max(r)), values, 4)
+    assert E(sample.sum() ** 2 * ends(sample.min(), sample.max())) == expected
+
+
+def test_the_total_of_many_dice_given_their_maximum():
+    # Given that no die shows 12, they are dice with 11 sides.
+    at_most_400 = sum((-1) ** j * math.comb(60, j) * math.comb(400 - 11 * j, 60) for j in range(31))
+    dice = iid(sp.Die("D", 12), 60)
+    assert P(dice.sum() > 400, given=dice.max() < 12, timeout=5) == 1 - Fraction(at_most_400, 11**60)
+
+
+def test_the_range_of_a_sample_whose_size_is_also_a_parameter():
+    size = sp.Die("N", 3)
+    sample = iid(sp.Uniform("U", 0, size), size)
+    tails = [1 - k * Fraction(1, k) ** (k - 1) + (k - 1) * Fraction(1, k) ** k for k in (2, 3)]
+    assert P(sample.max() - sample.min() > 1) == sum(tails) / 3
+
+
+def test_observing_a_sample_of_sums():
+    size = sp.Die("N", 2)
+    sample = iid(iid(sp.Binomial("K", size, 0.5), 2).sum(), 4)
+    weights = [math.prod(Fraction(math.comb(2 * k, x), 4**k) for x in (0, 1, 2, 2)) for k in (1, 2)]
+    assert P(Eq(size, 1), given=sample.eq([0, 1, 2, 2])) == weights[0] / sum(weights)
