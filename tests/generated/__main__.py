@@ -7,27 +7,29 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from multiprocessing import Pool
 from random import Random
 
 from .checks import FAULTS, Report, examine
-from .strategies import random_problem
+from .strategies import QUERIES, SHAPES, random_problem
 
 STATUSES = ("solved", "open form", "undefined", "refused", *FAULTS)
 REFUSAL_KINDS_SHOWN = 12
 
 
-def _examine_numbered(name: str) -> tuple[str, Report]:
-    report = examine(random_problem(Random(name)))
+def _examine_numbered(name: str, shape: str | None, query: str | None) -> tuple[str, Report]:
+    report = examine(random_problem(Random(name), shape, query))
     return name, replace(report, answer=replace(report.answer, result=None))
 
 
-def _reports(names: list[str], jobs: int) -> Iterator[tuple[str, Report]]:
-    if jobs == 1:
-        yield from map(_examine_numbered, names)
+def _reports(names: list[str], options: argparse.Namespace) -> Iterator[tuple[str, Report]]:
+    examine_one = partial(_examine_numbered, shape=options.shape, query=options.query)
+    if options.jobs == 1:
+        yield from map(examine_one, names)
         return
-    with Pool(jobs) as pool:
-        yield from pool.imap_unordered(_examine_numbered, names, chunksize=10)
+    with Pool(options.jobs) as pool:
+        yield from pool.imap_unordered(examine_one, names, chunksize=10)
 
 
 def _kind_of_refusal(message: str) -> str:
@@ -43,13 +45,15 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0, help="each seed gives its own fixed sequence of problems")
     parser.add_argument("--start", type=int, default=0, help="the first problem's place in the sequence")
     parser.add_argument("--jobs", type=int, default=1, help="how many processes to use")
+    parser.add_argument("--shape", choices=SHAPES, help="build only this shape of model")
+    parser.add_argument("--query", choices=QUERIES, help="ask only this query")
     options = parser.parse_args()
 
     names = [f"{options.seed}:{index}" for index in range(options.start, options.start + options.count)]
     counts: Counter[str] = Counter()
     refusals = defaultdict(list)
     started = time.monotonic()
-    for name, report in _reports(names, options.jobs):
+    for name, report in _reports(names, options):
         counts[report.status] += 1
         counts["judged"] += report.judged
         if report.fault:

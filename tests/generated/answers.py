@@ -13,11 +13,12 @@ import sympy
 import symprob
 from symprob.engine import measure
 
-from .problem import ARGUMENT, IMPORTS, Problem, Setting
+from . import information, oracle
+from .problem import ARGUMENT, FUNCTION_QUERIES, IMPORTS, Problem, Setting
 
 TIMEOUT = 2
 GRACE = 1
-QUERIES = ("P", "E", "Var", "Cov", "pdf", "pmf", "cdf", "quantile", "mgf", "entropy")
+QUERIES = {*oracle.ANSWERS, *information.ANSWERS, "law", "posterior"} - {"support"}
 INTERNAL_FAILURE = "cannot finish this query"
 
 _PUBLIC_NAMES: dict = {}
@@ -66,7 +67,7 @@ class Attempt:
                 "from symprob.engine.measure import plain_elimination; m_ = plain_elimination(); m_.__enter__()"
             )
         values = dict(setting) if self.symbolic else {}
-        if point is not None and self.argument is None:
+        if point is not None and self.argument is None and self.problem.query in FUNCTION_QUERIES:
             values[ARGUMENT] = f"S('{point}')"
         pairs = ", ".join(f"{name}: {value}" for name, value in values.items())
         return "; ".join([*lines, f"print(({self.call}).subs({{{pairs}}}))" if pairs else f"print({self.call})"])
@@ -104,7 +105,7 @@ def ask(attempt: Attempt, setting: Setting) -> Answer:
         return Answer("refused", message=_described(error))
     except Exception as error:
         return Answer("crashed", message=_described(error))
-    if not isinstance(result, sympy.Expr):
+    if not isinstance(result, sympy.Expr | sympy.Set):
         return Answer("crashed", message=f"the result is a {type(result).__name__}")
     return Answer("open form" if result.has(sympy.Integral, sympy.Sum) else "solved", result)
 

@@ -9,8 +9,9 @@ import sympy
 
 from .answers import Answer, Attempt, ask
 from .evaluation import NotANumber, masses_between, number_at
-from .oracle import Estimate, Expected, depends_on_rounding, expected_of
-from .problem import Problem, Setting
+from .oracle import depends_on_rounding, expected_of
+from .outcomes import Estimate, Expected
+from .problem import NUMERIC_QUERIES, Problem, Setting
 
 FAULTS = ("wrong", "crashed", "overrun")
 # Two forms of one answer agree to this share; open forms are evaluated to fewer digits.
@@ -47,7 +48,7 @@ class Report:
 
 
 def examine(problem: Problem) -> Report:
-    first = Attempt(problem, problem.call, symbolic=bool(problem.settings[0]))
+    first = Attempt(problem, problem.call, symbolic=bool(problem.settings[0]) and problem.query not in NUMERIC_QUERIES)
     report = Report(ask(first, problem.settings[0]), first.reproduction(problem.settings[0]))
     report.fault = next(_faults(first, report), None)
     return report

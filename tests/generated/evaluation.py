@@ -8,7 +8,7 @@ import sympy
 from scipy import special
 
 from .answers import OutOfTime, processor_limit
-from .oracle import Estimate
+from .outcomes import Estimate
 from .problem import ARGUMENT, Setting
 
 EVALUATION_SECONDS = 0.25
@@ -31,6 +31,8 @@ def number_at(result: sympy.Expr, setting: Setting, point: Fraction | float | No
     try:
         with processor_limit(EVALUATION_SECONDS):
             exact = substituted(result, setting, point)
+            if isinstance(exact, sympy.Set):
+                return float(bool(exact.contains(sympy.Rational(point))))
             value = exact.evalf(8 if exact.has(sympy.Integral) else 15)
             if value in (sympy.oo, -sympy.oo):
                 return float(value)

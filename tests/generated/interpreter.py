@@ -1,9 +1,10 @@
 """Runs a problem's source on numpy arrays, giving each name of the API its textbook meaning."""
 
 import ast
+import re
+from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache, partial, reduce
-from itertools import permutations
 
 import numpy as np
 from scipy import stats
@@ -36,8 +37,11 @@ FUNCTIONS = {
     "cos": np.cos,
     "atan": np.arctan,
     "Abs": np.abs,
-    "Min": np.minimum,
-    "Max": np.maximum,
+    "Min": lambda *values: reduce(np.minimum, values),
+    "Max": lambda *values: reduce(np.maximum, values),
+    "And": lambda *events: reduce(np.logical_and, events),
+    "Or": lambda *events: reduce(np.logical_or, events),
+    "indicator": lambda event: event * 1.0,
     "Mod": np.mod,
     "Piecewise": _piecewise,
     "u": None,
@@ -57,7 +61,7 @@ def _functions_with_ties(bits: int) -> dict[str, Callable]:
 
 
 class _ForArrays(ast.NodeTransformer):
-    """Makes comparisons tolerate rounding, and turns a formula in u and v into a function."""
+    """Makes comparisons tolerate rounding, a formula in u and v a function, and what iid copies a string."""
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
@@ -66,6 +70,8 @@ class _ForArrays(ast.NodeTransformer):
         return ast.Compare(left, node.ops, [right])
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
+        if getattr(node.func, "id", None) == "iid":
+            node.args[0] = ast.Constant(ast.unparse(node.args[0]))
         self.generic_visit(node)
         if getattr(node.func, "id", None) in ("Continuous", "Discrete", "Joint"):
             node.args[1] = self._function(node.args[1])
@@ -84,36 +90,46 @@ def _compiled(source: str, mode: str):
 
 
 class Sample:
-    """Copies along the first axis; those past a random size are nan."""
+    """Copies along the last axis; those past a random size are nan."""
 
-    def __init__(self, copies: list[np.ndarray], size) -> None:
-        self.size = size
-        self.copies = np.stack(np.broadcast_arrays(*(np.where(i < size, x, np.nan) for i, x in enumerate(copies))))
+    def __init__(self, copies: list[np.ndarray], size, snap: Callable) -> None:
+        self.size, self._snap = size, snap
+        self.copies = np.stack(np.broadcast_arrays(*(np.where(i < size, x, np.nan) for i, x in enumerate(copies))), -1)
         self.lost = sum(np.where((i < size) & np.isnan(x), np.nan, 0) for i, x in enumerate(copies)) + 0 * size
 
+    def __getitem__(self, place: int):
+        return self.copies[..., place]
+
     def sum(self):
-        return np.nansum(self.copies, axis=0) + self.lost
+        return np.nansum(self.copies, axis=-1) + self.lost
 
     def mean(self):
         return self.sum() / self.size
 
-    def var(self):
-        return np.nansum((self.copies - self.mean()) ** 2, axis=0) / (self.size - 1) + self.lost
+    def var(self, ddof=1):
+        # Pairwise differences are exactly zero where the members are equal.
+        squares = sum(np.nansum((self.copies - self.copies[..., [i]]) ** 2, -1) for i in range(self.copies.shape[-1]))
+        return squares / (2 * self.size * (self.size - ddof)) + self.lost
 
     def min(self):
-        return np.fmin.reduce(self.copies) + self.lost
+        return np.fmin.reduce(self.copies, axis=-1) + self.lost
 
     def max(self):
-        return np.fmax.reduce(self.copies) + self.lost
+        return np.fmax.reduce(self.copies, axis=-1) + self.lost
 
     def order(self, rank):
-        return np.sort(self.copies, axis=0)[rank - 1] + self.lost
+        ordered = np.moveaxis(np.sort(self.copies, axis=-1), -1, 0)
+        return _piecewise(*((values, rank == i + 1) for i, values in enumerate(ordered))) + self.lost
 
     def count(self, value):
-        return (self.copies == value).sum(axis=0) + self.lost
+        return (self._snap(self.copies) == self._snap(value)[..., None]).sum(axis=-1) + self.lost
 
     def distinct(self):
-        return 1 + (np.diff(np.sort(self.copies, axis=0), axis=0) > 0).sum(axis=0) + self.lost
+        gaps = np.diff(np.sort(self._snap(self.copies), axis=-1), axis=-1)
+        return (self.size > 0) + (gaps > 0).sum(axis=-1) + self.lost
+
+    def eq(self, data: list):
+        return reduce(np.logical_and, (self._snap(self[i]) == self._snap(datum) for i, datum in enumerate(data)))
 
 
 class Interpreter:
@@ -122,13 +138,12 @@ class Interpreter:
     def __init__(self, problem: Problem, setting: Setting, world: World, bits: int) -> None:
         self.world = world
         self.log_densities: dict[str, Callable] = {}
-        self._pin: Pin | None = problem.pin
-        self._redraw: dict[int, Callable] = {}
-        self._names = FUNCTIONS | _functions_with_ties(bits) | {"iid": self._iid}
-        for constructor, draw in self._constructors().items():
-            self._names[constructor] = partial(self._construct, draw)
+        self._pins = {pin.variable: pin for pin in problem.pins}
+        self._statements: list[str] = []
+        self._names = FUNCTIONS | _functions_with_ties(bits) | self._constructors()
         self._names |= {name: np.float64(self.value(value)) for name, value in setting.items()}
         for statement in problem.model:
+            self._statements.append(statement)
             exec(_compiled(statement, "exec"), self._names)
 
     def value(self, source: str):
@@ -142,36 +157,46 @@ class Interpreter:
             "DiscreteUniform": lambda _, items: self._row(items),
             "JointTable": lambda _, table: self._row(list(table), list(table.values())),
             "Empirical": lambda _, rows: self._row(rows),
-            "Draws": lambda names, items: self._row(list(permutations(items, len(names.split())))),
+            "Draws": self._draws,
+            "iid": self._iid,
             "Mixture": self._mixture,
             "Continuous": self._custom_density,
             "Discrete": self._custom_mass,
             "Joint": self._joint_density,
-            "MultivariateNormal": self._normal_pair,
+            "MultivariateNormal": self._normal_vector,
             "Multinomial": self._multinomial,
             "Dirichlet": self._dirichlet,
         }
 
-    def _construct(self, draw: Callable, name: str, *parameters, **options):
-        variable = draw(name, *parameters, **options)
-        self._redraw[id(variable)] = lambda: draw("", *parameters, **options)
-        return variable
-
-    def _iid(self, variable: np.ndarray, size) -> Sample:
-        return Sample([self._redraw[id(variable)]() for _ in range(max(1, int(np.nanmax(size))))], size)
+    def _iid(self, source: str, size) -> Sample:
+        """Each copy runs again the statements that define the variables in the source, and their components."""
+        wanted, again = set(re.findall(r"\b[A-Z]\b", source)), []
+        for statement in reversed(self._statements):
+            targets, _, value = statement.partition(" = ")
+            if wanted & set(targets.split(", ")):
+                again.insert(0, statement)
+                wanted |= set(re.findall(r"\b[A-Z]\b", value)) if value.startswith("Mixture") else set()
+        names, pins, copies = self._names, self._pins, []
+        observed = pins.get(self._statements[-1][0])
+        for i in range(max(1, int(np.nanmax(size)))):
+            self._names = dict(names)
+            self._pins = {source: Pin("", source, observed.roots[i : i + 1])} if observed else {}
+            for statement in again:
+                exec(_compiled(statement, "exec"), self._names)
+            copies.append(self.value(source))
+        self._names, self._pins = names, pins
+        return Sample(copies, size, names["snapped"])
 
     def _continuous(self, family: Callable, name: str, *parameters):
         law, shapes, location, scale = family(*parameters)
-        if self._pin and self._pin.variable == name:
-            roots = [self.value(root) for root in self._pin.roots]
-            values = np.where(self.world.uniform() < 0.5, roots[0], roots[-1])
-            density = law.pdf(values, *shapes, location, scale)
-            self.world.weight = self.world.weight * density / self.value(self._pin.slope)
-            return values
-        values = self.world.continuous(law, shapes, location, scale)
-        if not any(np.ndim(parameter) for parameter in parameters):
-            self.log_densities[name] = lambda: law.logpdf(values, *shapes, location, scale)
-        return values
+        if pin := self._pins.get(name):
+            roots = [self.value(root) for root in pin.roots]
+            values = np.where(self.world.uniform() < 0.5, *roots) if len(roots) > 1 else roots[0]
+            self.world.observe(law.pdf(values, *shapes, location, scale) / self.value(pin.slope))
+            return values + np.zeros_like(self.world.weight)
+        if not any(np.ndim(parameter) for parameter in parameters) and scale > 0:
+            self.log_densities.setdefault(name, lambda values: law.logpdf(values, *shapes, location, scale))
+        return self.world.continuous(law, shapes, location, scale)
 
     def _counting(self, family: Callable, _name: str, *parameters, **options):
         return self.world.count(family(*parameters, **options))
@@ -181,11 +206,21 @@ class Interpreter:
         index = self.world.index(masses or [1 / len(rows)] * len(rows))
         return table[index] if table.ndim == 1 else tuple(column[index] for column in table.T)
 
-    def _categorical(self, _name: str, table: dict, given: np.ndarray | None = None):
+    def _categorical(self, _name: str, table: dict, given: np.ndarray | tuple | None = None):
         if given is None:
             return self._row(list(table), list(table.values()))
+        parents = given if isinstance(given, tuple) else (given,)
+        chosen = [reduce(np.logical_and, map(np.equal, parents, np.atleast_1d(key))) for key in table]
         values = sorted({value for row in table.values() for value in row})
-        return self._row(values, [sum((given == key) * row.get(x, 0) for key, row in table.items()) for x in values])
+        return self._row(values, [sum(c * row.get(x, 0) for c, row in zip(chosen, table.values())) for x in values])
+
+    def _draws(self, names: str, items: list | dict) -> tuple:
+        values, counts = zip(*(items if isinstance(items, dict) else Counter(items)).items())
+        places: list[np.ndarray] = []
+        for drawn in range(len(names.split())):
+            left = [np.maximum(count - sum(place == i for place in places), 0) for i, count in enumerate(counts)]
+            places.append(self.world.index([count / (sum(counts) - drawn) for count in left]))
+        return tuple(np.array(values, dtype=float)[place] for place in places)
 
     def _mixture(self, _name: str, components: list):
         weights, variables = zip(*components)
@@ -194,8 +229,9 @@ class Interpreter:
     def _custom_density(self, _name: str, density: Callable, limits: tuple, normalize: Callable):
         _, low, high = limits
         level = self.world.uniform()
-        values = low + (high - low) * level if np.isfinite(high) else low - 2 * np.log1p(-np.minimum(level, 1 - 1e-16))
-        self.world.weight = self.world.weight * density(values) * (1 if np.isfinite(high) else np.exp(values / 2))
+        bounded = np.isfinite(high).all()
+        values = low + (high - low) * level if bounded else low - 2 * np.log1p(-np.minimum(level, 1 - 1e-16))
+        self.world.observe(density(values) * (high - low if bounded else np.exp((values - low) / 2)))
         return values
 
     def _custom_mass(self, _name: str, mass: Callable, limits: tuple, normalize: Callable):
@@ -206,16 +242,14 @@ class Interpreter:
     def _joint_density(self, _names: str, density: Callable, _symbols: tuple, where: Callable, normalize: Callable):
         low, high = JOINT_RANGE
         pair = tuple(low + (high - low) * self.world.uniform() for _ in range(2))
-        self.world.weight = self.world.weight * np.where(where(*pair), density(*pair), 0)
+        self.world.observe(np.where(where(*pair), density(*pair), 0))
         return pair
 
-    def _normal_pair(self, _names: str, mean: list, covariance: list):
-        first, second = (self.world.continuous(stats.norm, (), 0, 1) for _ in range(2))
-        (variance, shared), (_, other_variance) = covariance
-        along = shared / np.sqrt(variance)
-        return mean[0] + np.sqrt(variance) * first, mean[1] + along * first + np.sqrt(
-            other_variance - along**2
-        ) * second
+    def _normal_vector(self, _names: str, mean: list, covariance: list):
+        variances, axes = np.linalg.eigh(np.array(covariance, dtype=float))
+        scales = np.sqrt(np.where(variances > 1e-12, variances, 0))
+        parts = [self.world.continuous(stats.norm, (), 0, scale) for scale in scales]
+        return tuple(centre + sum(c * part for c, part in zip(row, parts)) for centre, row in zip(mean, axes))
 
     def _multinomial(self, _names: str, trials, chances: list):
         counts = []

@@ -1,8 +1,9 @@
-"""Random models: families, hierarchies, mixtures, joint laws and samples, with numeric or symbolic parameters."""
+"""Random models: families, hierarchies, mixtures and joint laws, with numeric or symbolic parameters."""
 
 import re
 from random import Random
 
+from .problem import Pin
 from .terms import Term, term
 
 # Each kind of parameter: its numbers, its symbols, and the traits that a parent variable needs to stand for it.
@@ -16,6 +17,7 @@ PARAMETERS = {
     "chance": (["S(1)/2", "S(1)/3", "S(1)/4", "S(3)/5"], "pq", {"unit"}),
     "success": (["S(1)/2", "S(1)/3", "S(3)/4", "S(3)/5"], "z", None),
     "trials": (["1", "2", "3", "4", "6"], "n", {"whole", "nonnegative"}),
+    "value": (["2", "-1", "S(1)/2"], "c", None),
     "size": (["2", "3", "4"], "j", {"whole", "positive"}),
 }
 # Each symbol's ordinary values, then its edge values: degenerate laws, equal rates, a factor of 0.
@@ -64,6 +66,10 @@ FAMILIES = [
     ("Continuous", "u**2, (u, -1, 2), normalize=True", "atomless", 1),
     ("Continuous", "Piecewise((u, u < 1), (1, True)), (u, 0, 3), normalize=True", "positive atomless", 1),
     ("Continuous", "(1 + u)*exp(-u), (u, 0, oo), normalize=True", "positive atomless", 1),
+    ("Continuous", "u/({scale})**2, (u, 0, {scale}), normalize=True", "positive atomless", 1),
+    ("Continuous", "exp({location} - u), (u, {location}, oo), normalize=True", "atomless", 1),
+    ("Continuous", "1 + {chance}*u, (u, -1, 1), normalize=True", "atomless", 1),
+    ("Continuous", "Abs(u)*(2 - Abs(u)), (u, -2, 1), normalize=True", "atomless", 1),
     ("Bernoulli", "{chance}", "whole unit", 4),
     ("Binomial", "{trials}, {chance}", "whole nonnegative", 5),
     ("Die", "6", "whole positive", 2),
@@ -71,6 +77,8 @@ FAMILIES = [
     ("DiscreteUniform", "[-2, -1, 0, 1, 3]", "whole", 1),
     ("Categorical", "{{-1: S(1)/4, S(1)/2: S(1)/4, 2: S(1)/2}}", "discrete", 1),
     ("Categorical", "{{1: {chance}, 3: 1 - {chance}}}", "whole positive", 1),
+    ("DiscreteUniform", "[1, sqrt(2), sqrt(8)/2, 2, log(3)]", "discrete positive", 1),
+    ("DiscreteUniform", "[0, 1, {value}, 2*{value}]", "discrete", 1),
     ("Geometric", "{success}", "whole positive", 3),
     ("Geometric", "{success}, start=0", "whole nonnegative", 1),
     ("NegativeBinomial", "{size}, {success}", "whole nonnegative", 1),
@@ -109,6 +117,8 @@ class Model:
         self.statements: list[tuple[str, str]] = []
         self.variables: list[Term] = []
         self.families: dict[str, str] = {}
+        # Conditions that suit the model: an event, and some equations on continuous quantities.
+        self.observations: list[tuple[str | None, tuple[Pin, ...]]] = []
         self._unused_names = list("XYZUVWABCDFGHJKLMRT")
 
     def define(self, constructor: str, arguments: str, traits: str, count: int = 1) -> list[Term]:
@@ -118,6 +128,11 @@ class Model:
         variables = [term(name, traits) for name in names]
         self.variables += variables
         return variables
+
+    def define_sample(self, base: str, size: str) -> str:
+        name = self._unused_names.pop(0)
+        self.statements.append((name, f"iid({base}, {size})"))
+        return name
 
     def parameter(self, kind: str, parent_rate: float) -> str:
         numbers, symbols, needed = PARAMETERS[kind]
@@ -129,14 +144,14 @@ class Model:
             return self.random.choice(symbols)
         return self.random.choice(numbers)
 
-    def _filled(self, template: str, parent_rate: float) -> str:
+    def filled(self, template: str, parent_rate: float) -> str:
         fields = dict.fromkeys(re.findall(r"\{([a-z_]+)\}", template))
         return template.format(**{name: self.parameter(name.rstrip("_"), parent_rate) for name in fields})
 
     def add_family(self, parent_rate: float = 0.0, needed: str | None = None) -> Term:
         rows = [row for row in FAMILIES for _ in range(row[3]) if needed is None or needed in row[2]]
         constructor, template, traits, _ = self.random.choice(rows)
-        arguments = self._filled(template, parent_rate)
+        arguments = self.filled(template, parent_rate)
         if names_in(arguments) & set(self.families) and constructor in ("Exponential", "Poisson", "Gamma"):
             traits += " heavy"
         return self.define(constructor, arguments, traits)[0]
@@ -152,10 +167,10 @@ class Model:
         table = f"{{0: {{1: {chance}, 2: 1 - {chance}}}, 1: {{0: S(1)/4, 2: S(3)/4}}}}"
         self.define("Categorical", f"{table}, given={parent.text}", "whole nonnegative")
 
-    def add_joint_law(self) -> None:
+    def add_joint_law(self, parent_rate: float = 0.0) -> list[Term]:
         constructor, template, traits = self.random.choice(JOINT_LAWS)
         count = 3 if constructor in ("Multinomial", "Dirichlet") else 2
-        self.define(constructor, self._filled(template, 0.0), traits, count)
+        return self.define(constructor, self.filled(template, parent_rate), traits, count)
 
     def add_mixture(self) -> None:
         first, second = self.add_family(), self.add_family()
@@ -163,27 +178,6 @@ class Model:
         traits = first.traits & second.traits | (first.traits | second.traits) & {"heavy"}
         self.variables = []
         self.define("Mixture", f"[({weight}, {first.text}), (1 - {weight}, {second.text})]", " ".join(traits))
-
-    def add_sample(self) -> None:
-        random = self.random
-        if random.random() < 0.2:
-            self.add_family()
-        base = self.add_family(parent_rate=0.8)
-        self.variables.remove(base)
-        size = self.parameter("size", 0.0)
-        statistics = ["sum()", "mean()", "min()", "max()", "max()"]
-        if random.random() < 0.2:
-            counter = random.choice([("Poisson", "1"), ("Binomial", "3, S(1)/2"), ("Die", "3")])
-            size = self.define(*counter, "whole nonnegative")[0].text
-            statistics = statistics if counter[0] == "Die" else ["sum()"]
-        elif size.isdigit():
-            statistics += ["order(2)", "var()"]
-        if "whole" in base and len(statistics) > 1:
-            statistics += ["count(1)", "distinct()"]
-        name = self._unused_names.pop(0)
-        self.statements.append((name, f"iid({base.text}, {size})"))
-        for statistic in dict.fromkeys(random.choice(statistics) for _ in range(random.randint(1, 2))):
-            self.variables.append(term(f"{name}.{statistic}", _statistic_traits(statistic, base, size)))
 
     def source_for(self, text: str) -> tuple[str, ...]:
         """The statements that `text` depends on."""
@@ -193,39 +187,3 @@ class Model:
                 needed |= names_in(value)
                 kept.append(f"{targets} = {value}")
         return tuple(reversed(kept))
-
-
-def _statistic_traits(statistic: str, base: Term, size: str) -> str:
-    if statistic in ("count(1)", "distinct()"):
-        return "whole nonnegative"
-    lost = {"mean()": {"whole"}, "var()": {"whole", "positive", "unit"}, "sum()": {"unit"}}.get(statistic, set())
-    if size.isupper():
-        lost = lost | {"positive", "atomless"}
-    return " ".join(base.traits - lost)
-
-
-def random_model(random: Random) -> Model:
-    model = Model(random)
-    shape = random.choice(["one"] * 6 + ["two"] * 4 + ["copies"] * 3 + ["hierarchy", "sample"] * 3 + ["joint"] * 2)
-    if shape == "sample":
-        model.add_sample()
-    elif shape == "joint":
-        random.choice([model.add_joint_law] * 7 + [model.add_conditional_table])()
-        if random.random() < 0.2:
-            model.add_family(parent_rate=0.7)
-    elif shape == "hierarchy":
-        model.add_family(needed=random.choice(["unit", "positive", "whole", None]))
-        for _ in range(random.choice([1, 1, 1, 2])):
-            model.add_family(parent_rate=0.9)
-    elif shape == "copies":
-        model.add_family()
-        for _ in range(random.choice([1, 1, 1, 2])):
-            model.add_copy()
-    else:
-        if random.random() < 0.15:
-            model.add_mixture()
-        else:
-            model.add_family()
-        if shape == "two":
-            model.add_family()
-    return model

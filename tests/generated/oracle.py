@@ -1,128 +1,16 @@
-"""What the answer to a problem must be, as ranges wide enough that a right answer stays inside them."""
+"""What the answer to each query must be."""
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
+from . import information
 from .interpreter import COARSE_BITS, FINE_BITS, interpret, snapped
-from .problem import Problem, Setting
-from .world import BATCH_SIZE, BATCHES
-
-# With 16 batches, a right answer lies this many standard errors out about once in a million comparisons.
-STANDARD_ERRORS = 8
-ROUNDING = 1e-8
-FEWEST_POINTS = 400
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A value and its greatest error. The value is nan where the quantity does not exist."""
-
-    value: float
-    error: float = 0.0
-    is_lower_bound: bool = False
-
-    def admits(self, number: complex, slack: float = 0.0) -> bool:
-        if self.is_lower_bound and number.real > self.value and abs(number.imag) <= slack:
-            return True
-        if not np.isfinite(self.value):
-            return bool(np.isnan(number)) if np.isnan(self.value) else number == self.value
-        return abs(number - self.value) <= self.error + slack
-
-    def __str__(self) -> str:
-        prefix = "at least " if self.is_lower_bound else ""
-        return f"{prefix}{self.value:.8g}" + (f" +- {self.error:.2g}" if self.error > 1e-6 else "")
-
-
-@dataclass
-class Expected:
-    """The oracle's findings. An estimate is None where the oracle cannot tell."""
-
-    # By the value of the function's argument; a query without one has the single key None.
-    values: dict[Fraction | None, Estimate | None] = field(default_factory=dict)
-    # For a pdf: the probability between each cut and the next.
-    cuts: list[float] = field(default_factory=list)
-    masses: list[Estimate] = field(default_factory=list)
-    # Why the query has no answer, if it has none.
-    undefined: str | None = None
-
-    @property
-    def surely_defined(self) -> bool:
-        return bool(self.masses) or any(known and not np.isnan(known.value) for known in self.values.values())
-
-
-class Outcomes:
-    """The outcomes of positive weight that meet the condition."""
-
-    def __init__(self, weight: np.ndarray, exact: bool, truncated: bool, quantities: list[np.ndarray]) -> None:
-        weight, *quantities = (array.ravel() for array in np.broadcast_arrays(weight, *quantities))
-        lost = np.isnan(weight) | np.any(np.isnan(quantities), axis=0)
-        self.lost_share = np.nan_to_num(weight[lost], nan=1.0).sum() / max(np.nansum(weight), 1e-300)
-        kept = (weight > 0) & ~lost
-        self.exact, self.truncated = exact, truncated
-        self.weight = weight[kept] / weight[kept].sum()
-        self.quantities = [quantity[kept] for quantity in quantities]
-        self._batch = np.flatnonzero(kept) // BATCH_SIZE
-
-    @property
-    def reliable(self) -> bool:
-        if self.lost_share > 1e-7 or not self.weight.size:
-            return False
-        return self.exact or (self.weight.size >= FEWEST_POINTS and self.weight.max() < 0.01)
-
-    def probability(self, event: np.ndarray) -> Estimate:
-        return self._average(event.astype(float), scale=1.0)
-
-    def mean(self, values: np.ndarray) -> Estimate | None:
-        """None if a few outcomes, or the rarest ones, carry so much of the sum that it may diverge."""
-        shares = self.weight * np.abs(values)
-        total = shares.sum()
-        if not np.isfinite(total) or self.lost_share:
-            return None
-        if self.truncated and shares[self.weight < 1e-17].sum() > 1e-10 * total:
-            return None
-        if not self.exact and (shares.max() > 0.006 * total or shares[self.weight < 1e-9].sum() > 1e-3 * total):
-            return None
-        return self._average(values, scale=max(total, 0.2))
-
-    def mean_or_bound(self, values: np.ndarray) -> Estimate | None:
-        """Where the mean may diverge, capping values of one sign still bounds it, which exposes a continued formula."""
-        estimate = self.mean(values)
-        if estimate or values.min() < 0:
-            return estimate
-        capped = self.mean(np.minimum(values, 20))
-        return capped and replace(capped, is_lower_bound=True)
-
-    def _average(self, values: np.ndarray, scale: float) -> Estimate:
-        average = float((self.weight * values).sum())
-        if self.exact:
-            return Estimate(average, ROUNDING * scale)
-        deviations = self.weight * (values - average)
-        residuals = np.bincount(self._batch, deviations, BATCHES) * BATCHES
-        standard_error = residuals.std(ddof=1) / np.sqrt(BATCHES)
-        # The spread misses a jump that every batch meets alike, and a region that no point fell in.
-        unseen = BATCHES / 2 * np.abs(deviations).max() + 4 * self.weight.max() * scale
-        return Estimate(average, STANDARD_ERRORS * standard_error + unseen)
-
-    def covariance(self, first: np.ndarray, second: np.ndarray) -> Estimate | None:
-        means = self.mean(first), self.mean(second)
-        if None in means:
-            return None
-        product = self.mean((first - means[0].value) * (second - means[1].value))
-        return product and Estimate(product.value, product.error + means[0].error * means[1].error)
-
-    def quantiles(self, levels: list[float]) -> np.ndarray:
-        order = np.argsort(self.quantities[0])
-        positions = np.searchsorted(np.cumsum(self.weight[order]), levels)
-        return self.quantities[0][order[np.minimum(positions, order.size - 1)]]
-
-    def atoms(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The distinct values, the mass of each, and how many outcomes have each."""
-        values, index, repeats = np.unique(snapped(self.quantities[0]), return_inverse=True, return_counts=True)
-        return values, np.bincount(index, self.weight), repeats
+from .outcomes import ROUNDING, Estimate, Expected, Outcomes
+from .problem import DRAWS, Problem, Setting
 
 
 def expected_of(problem: Problem, setting: Setting, bits: int = FINE_BITS) -> Expected:
@@ -131,16 +19,27 @@ def expected_of(problem: Problem, setting: Setting, bits: int = FINE_BITS) -> Ex
     with warnings.catch_warnings(action="ignore"):
         model = interpret(problem, setting, bits)
         world = model.world
-        quantities = [np.asarray(model.value(argument), dtype=float) for argument in problem.arguments]
-        if problem.query == "entropy" and problem.arguments[0] in model.log_densities:
-            quantities.append(model.log_densities[problem.arguments[0]]())
-        weight = world.weight * (model.value(problem.given) if problem.given and not problem.pin else 1)
-        outcomes = Outcomes(weight, world.exact, world.truncated, quantities)
+        groups = [_listed(model.value(source)) for source in (*problem.arguments, f"[{', '.join(problem.held)}]")]
+        weight = world.weight * (model.value(problem.given) if problem.given else 1)
+        outcomes = Outcomes(weight, world.exact, world.truncated, [item for group in groups for item in group])
         if world.exact and not world.truncated and not weight.any():
             return Expected(undefined="the condition cannot happen")
         if not outcomes.reliable:
             return Expected()
-        return ANSWERS[problem.query](outcomes, *outcomes.quantities)
+        if problem.query not in information.ANSWERS:
+            return ANSWERS[problem.query](outcomes, *outcomes.quantities)
+        if (
+            not problem.condition
+            and not problem.held
+            and all(name in model.log_densities for name in problem.arguments)
+        ):
+            return information.from_densities(problem.query, outcomes, *map(model.log_densities.get, problem.arguments))
+        rest = iter(outcomes.quantities)
+        return information.ANSWERS[problem.query](outcomes, *([next(rest) for _ in group] for group in groups))
+
+
+def _listed(value: object) -> list[np.ndarray]:
+    return [np.asarray(item, dtype=float) for item in (value if isinstance(value, tuple | list) else [value])]
 
 
 def depends_on_rounding(problem: Problem, setting: Setting, point: Fraction | None, estimate: Estimate) -> bool:
@@ -181,8 +80,7 @@ def _pdf(outcomes: Outcomes, values: np.ndarray) -> Expected:
     return Expected(dict.fromkeys(points), cuts, between)
 
 
-def _quantile(outcomes: Outcomes, values: np.ndarray, levels: np.ndarray) -> Expected:
-    level = levels[0]
+def _quantile(outcomes: Outcomes, values: np.ndarray, level: float) -> Expected:
     if outcomes.exact:
         low = high = outcomes.quantiles([level - 1e-12])[0]
     else:
@@ -197,13 +95,60 @@ def _mgf(outcomes: Outcomes, values: np.ndarray) -> Expected:
     return Expected({point: outcomes.mean_or_bound(np.exp(float(point) * values)) for point in points})
 
 
-def _entropy(outcomes: Outcomes, _values: np.ndarray, log_density: np.ndarray | None = None) -> Expected:
-    if log_density is not None:
-        return Expected({None: outcomes.mean(-log_density)})
-    if not outcomes.exact:
+def _pgf(outcomes: Outcomes, values: np.ndarray) -> Expected:
+    points = Fraction(-1, 2), Fraction(0), Fraction(1, 2), Fraction(1), Fraction(5, 4)
+    return Expected({point: outcomes.mean_or_bound(float(point) ** values) for point in points})
+
+
+def _cf(outcomes: Outcomes, values: np.ndarray) -> Expected:
+    found = {}
+    for point in Fraction(-1), Fraction(0), Fraction(1, 2):
+        real, imaginary = (outcomes.mean(wave(float(point) * values)) for wave in (np.cos, np.sin))
+        found[point] = (
+            real and imaginary and Estimate(complex(real.value, imaginary.value), real.error + imaginary.error)
+        )
+    return Expected(found)
+
+
+def _std(outcomes: Outcomes, values: np.ndarray) -> Expected:
+    if (variance := outcomes.covariance(values, values)) is None:
         return Expected({None: None})
-    masses = outcomes.atoms()[1]
-    return Expected({None: Estimate(float(-(masses * np.log(masses)).sum()), 1e-6)})
+    low, high = (np.sqrt(max(variance.value + side * variance.error, 0)) for side in (-1, 1))
+    return Expected({None: Estimate((low + high) / 2, (high - low) / 2)})
+
+
+def _standardised(outcomes: Outcomes, top: Estimate | None, *scales: np.ndarray) -> Expected:
+    """A moment over the standard deviation of each of the scales."""
+    if outcomes.exact and not outcomes.truncated and any(np.ptp(snapped(values)) == 0 for values in scales):
+        return Expected(undefined="a variance is zero")
+    variances = [outcomes.covariance(values, values) for values in scales]
+    if top is None or not all(variance and variance.value > 4 * variance.error for variance in variances):
+        return Expected({None: None})
+    ends = [np.prod([np.sqrt(v.value + side * v.error) for v in variances]) for side in (-1, 1)]
+    corners = [(top.value + side * top.error) / end for side in (-1, 1) for end in ends]
+    return Expected({None: Estimate((min(corners) + max(corners)) / 2, np.ptp(corners) / 2)})
+
+
+def _shape(order: int, outcomes: Outcomes, values: np.ndarray) -> Expected:
+    return _standardised(outcomes, outcomes.central_moment(values, order), *[values] * order)
+
+
+def _members(outcomes: Outcomes, is_member: Callable[[np.ndarray], np.ndarray]) -> Expected:
+    """For a set of atoms, chosen by their masses: 1 at some points that are in it, and 0 at some that are not."""
+    if not outcomes.exact:
+        return Expected()
+    values, masses, _ = outcomes.atoms()
+    members = values[is_member(masses)]
+    near = [*members[:3], *members[-1:], *values[:2], *outcomes.quantiles([0.3, 0.6]), members[0] - 1, members[-1] + 1]
+    # The least likely values of a law that was cut short are missing.
+    points = {Fraction(x).limit_denominator(12) for x in near if not outcomes.truncated or abs(x) < 8}
+    return Expected({point: Estimate(float(snapped(point) in members)) for point in sorted(points)})
+
+
+def _sample(outcomes: Outcomes, values: np.ndarray, levels: np.ndarray) -> Expected:
+    share = outcomes.probability(values < levels)
+    spread = np.sqrt(max(share.value * (1 - share.value), 0) / DRAWS)
+    return Expected({None: Estimate(share.value, share.error + 6 * spread + 6 / DRAWS)})
 
 
 ANSWERS: dict[str, Callable[..., Expected]] = {
@@ -214,7 +159,18 @@ ANSWERS: dict[str, Callable[..., Expected]] = {
     "cdf": _cdf,
     "pmf": _pmf,
     "pdf": _pdf,
-    "quantile": _quantile,
+    "Std": _std,
+    "Corr": lambda outcomes, first, second: _standardised(outcomes, outcomes.covariance(first, second), first, second),
+    "moment": lambda outcomes, values, order: Expected({None: outcomes.mean_or_bound(values**order)}),
+    "central_moment": lambda outcomes, values, order: Expected({None: outcomes.central_moment(values, int(order[0]))}),
+    "skewness": partial(_shape, 3),
+    "kurtosis": partial(_shape, 4),
+    "quantile": lambda outcomes, values, levels: _quantile(outcomes, values, levels[0]),
+    "median": partial(_quantile, level=0.5),
+    "mode": lambda outcomes, _: _members(outcomes, lambda masses: masses > masses.max() * (1 - 1e-11)),
+    "support": lambda outcomes, _: _members(outcomes, lambda masses: masses > 0),
     "mgf": _mgf,
-    "entropy": _entropy,
+    "pgf": _pgf,
+    "cf": _cf,
+    "sample": _sample,
 }

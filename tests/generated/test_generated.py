@@ -40,7 +40,7 @@ def test_generated_problems_show_no_fault(problem):
         (Problem(RATES, "P", ("X < Y",)), Fraction(1, 3)),
         (Problem(COIN, "E", ("X",), given="Eq(Y, 3)"), Fraction(5, 9)),
         (Problem((*UNIFORM, "Y = iid(X, 3)"), "Var", ("Y.max()",)), Fraction(3, 80)),
-        (Problem(RATES, "E", ("X",), "Eq(Y/X, 1)", Pin("Y", ("X",), "1/X")), Fraction(2, 3)),
+        (Problem(RATES, "E", ("X",), pins=(Pin("Eq(Y/X, 1)", "Y", ("X",), "1/X"),)), Fraction(2, 3)),
     ],
 )
 def test_oracle_closely_brackets_textbook_values(problem, value):

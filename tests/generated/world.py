@@ -114,6 +114,11 @@ class World:
         self._dimensions += 1
         return self._dimensions - 1
 
+    def observe(self, density) -> None:
+        if self.exact:
+            raise CannotList
+        self.weight = self.weight * density
+
     def uniform(self) -> np.ndarray:
         return _coordinate(self._next_dimension())[0]
 
@@ -133,10 +138,10 @@ class World:
             pending &= ~alike
         return location + scale * values
 
-    def count(self, mass: Callable) -> np.ndarray:
-        """A new variable on 0, 1, 2, ... with the given mass function."""
+    def count(self, mass: Callable, limit: int = LARGEST_COUNT) -> np.ndarray:
+        """A new variable on 0, 1, 2, ... with the given mass function, which is negligible near the limit."""
         if self.exact:
-            return self._listed_count(mass)
+            return self._listed_count(mass, limit)
         level = self.uniform()
         if np.ndim(mass(0.0)) == 0:
             cumulative = np.cumsum(mass(np.arange(LARGEST_COUNT, dtype=float)))
@@ -150,12 +155,12 @@ class World:
             values += beyond
         return np.where(beyond, np.nan, values)
 
-    def _listed_count(self, mass: Callable) -> np.ndarray:
-        if np.size(mass(0.0)) * LARGEST_COUNT > 10 * MOST_OUTCOMES:
+    def _listed_count(self, mass: Callable, limit: int) -> np.ndarray:
+        if np.size(mass(0.0)) * limit > 10 * MOST_OUTCOMES:
             raise CannotList
-        values = np.arange(LARGEST_COUNT, dtype=float).reshape(-1, *[1] * self.weight.ndim)
+        values = np.arange(limit, dtype=float).reshape(-1, *[1] * self.weight.ndim)
         masses = mass(values)
-        largest = masses.reshape(LARGEST_COUNT, -1).max(axis=1)
+        largest = masses.reshape(limit, -1).max(axis=1)
         kept = largest > NEGLIGIBLE_MASS
         self.truncated |= bool(largest[~kept].any())
         if kept[-1] or np.isnan(largest).any() or kept.sum() * self.weight.size > MOST_OUTCOMES:
@@ -165,5 +170,5 @@ class World:
 
     def index(self, masses: list) -> np.ndarray:
         """A new variable that is i with probability masses[i]."""
-        position = self.count(lambda k: sum((k == i) * mass for i, mass in enumerate(masses)))
+        position = self.count(lambda k: sum((k == i) * mass for i, mass in enumerate(masses)), len(masses) + 1)
         return np.nan_to_num(position).astype(int)
