@@ -22,6 +22,7 @@ from symprob.calculus.decisions import (
     Split,
     flipped,
     integer_denominator,
+    is_null,
     same_sign,
     sign,
     surely,
@@ -29,7 +30,20 @@ from symprob.calculus.decisions import (
     wholeness,
 )
 from symprob.calculus.elementary import NotReal
-from symprob.calculus.form import COMPLEX, EXP, ONE, PI, Atom, Form, Singular, Symbol, of_atom, symbols_in
+from symprob.calculus.form import (
+    COMPLEX,
+    EXP,
+    MINUS_INFINITY,
+    ONE,
+    PI,
+    PLUS_INFINITY,
+    Atom,
+    Form,
+    Singular,
+    Symbol,
+    of_atom,
+    symbols_in,
+)
 from symprob.calculus.functions import beta, gamma
 from symprob.calculus.linear import Range, Row, objective_range
 from symprob.calculus.numeric import constant_sign, enclosure
@@ -340,7 +354,20 @@ def _open_form_sign(factor: Atom) -> int:
             facts = facts.assume(Guard(*reduced(gap, POS if factor.head == "integral" else NONNEG))) or facts
     with setting(facts=facts):
         signs = sign(body)
-    return POS if signs in (POS, NONNEG) else NEG if signs in (NEG, NONPOS) else ANY
+        if signs not in (NONNEG, NONPOS):
+            return signs
+        with setting(generic=x.mask, solving=0):
+            if factor.head == "integral" and is_null(body):
+                return signs & NONZERO
+    (k,) = symbols_in(x.mask)
+    early = (
+        low + i for i in range(3) if factor.head == "sum" and (high == PLUS_INFINITY or surely(high - low - i, NONNEG))
+    )
+    return (
+        signs & NONZERO
+        if low != MINUS_INFINITY and any(surely(substitute(body, k, v), NONZERO) for v in early)
+        else signs
+    )
 
 
 def _function_bounds(form: Form) -> list[Guard]:

@@ -41,6 +41,7 @@ from symprob.calculus.workspace import check_size, ws
 
 MAX_FACTORIAL = 2_000_000
 MAX_RECURRENCE = 400
+MAX_WRITTEN_OUT = 12  # factors of a product that stands for a ratio of gamma functions
 
 
 def _is_negative(u: Form) -> bool:
@@ -85,7 +86,7 @@ def factorial(value: Operand) -> Form:
 
 def beta(a: Form, b: Form) -> Form:
     for small, other in ((a, b), (b, a)):
-        if (n := small.integer) is not None and 0 < n <= 12:
+        if (n := small.integer) is not None and 0 < n <= MAX_WRITTEN_OUT:
             return gamma(n) * rising(other + n, -n)
     return gamma(a) * gamma(b) * over_gamma(a + b)
 
@@ -95,7 +96,7 @@ def choose(n: Form, k: Form) -> Form:
         check_size(min(k.integer, n.integer - k.integer), MAX_FACTORIAL, "factors in a binomial coefficient")
         return number(fmpz.bin_uiui(n.integer, k.integer)) if k.integer >= 0 else ZERO
     for lower in (k, n - k):
-        if (count := lower.integer) is not None and count <= 12:
+        if (count := lower.integer) is not None and count <= MAX_WRITTEN_OUT:
             return rising(n - count + 1, count) / gamma(count + 1) if count >= 0 else ZERO
     return factorial(n) * over_gamma(k + 1) * over_gamma(n - k + 1)
 
@@ -290,7 +291,9 @@ def besselj(order: Form, u: Form) -> Form:
 def lambertw(branch: Form, u: Form) -> Form:
     if not u and branch:
         raise Singular("the lower branch of Lambert's W at zero")
-    return ZERO if not u else -ONE if u == -exp(-1) else ONE if u == exp(1) else applied("lambertw", branch, u)
+    if u == exp(1) and not branch:
+        return ONE
+    return ZERO if not u else -ONE if u == -exp(-1) else applied("lambertw", branch, u)
 
 
 def polylog(s: Form, u: Form) -> Form:

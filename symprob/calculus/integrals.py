@@ -14,7 +14,7 @@ from symprob.calculus.antiderivatives import (
 )
 from symprob.calculus.cases import supposing
 from symprob.calculus.complexes import as_exponentials, real_part
-from symprob.calculus.decisions import NIL, NONZERO, POS, Split, decide, holds, sign
+from symprob.calculus.decisions import NIL, NONZERO, POS, Split, decide, holds, sign, surely
 from symprob.calculus.definite import definite_integral
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.factoring import cancelled
@@ -73,8 +73,18 @@ def integrate(body: Form, x: Symbol, low: Form | None, high: Form | None) -> For
 def is_convergent(body: Form, x: Symbol, low: Form | None, high: Form | None) -> bool:
     """Whether the integral is proved to converge."""
     with between(x, low, high), suppress(NoClosedForm):
+        if not all(surely(u, POS) for u in _gamma_arguments(body, x)):
+            return False
         return not Integral(x, low, high, Effort(0, 0)).divergent_value(body)
     return False
+
+
+def _gamma_arguments(body: Form, x: Symbol) -> Iterator[Form]:
+    """Below zero these meet more poles than `break_forms` can list."""
+    for factor in atoms_in(body):
+        if factor.mask & x.bit and factor.head in ("gamma", "polygamma"):
+            if any(dict(monomial).get(factor, 0) >= 0 for monomial in body.terms):
+                yield factor.args[-1]
 
 
 class Integral:

@@ -34,7 +34,7 @@ from symprob.calculus.limits import End, is_infinite, limit
 from symprob.calculus.proofs import quick_proofs
 from symprob.calculus.regions import joined
 from symprob.calculus.structure import atoms_in, coefficients, has_head, mask_of
-from symprob.calculus.transform import NoClosedForm, break_forms, refreshed
+from symprob.calculus.transform import NoClosedForm, break_forms, refreshed, substitute
 from symprob.calculus.workspace import check_deadline, setting, ws
 from symprob.calculus.writing import in_exact_logarithms, write
 from symprob.errors import UnsupportedError
@@ -69,8 +69,11 @@ def minimal(guards: Guards) -> Guards | None:
         return None
     if any(guard.form.mask & ws.integers for guard in kept):
         with setting(facts=_facts(kept) or ws.facts):
-            if (point := _only_point(kept)) is not None and sum(g.form.mask == point.form.mask for g in kept) > 1:
-                kept = (point, *(guard for guard in kept if guard.form.mask != point.form.mask))
+            point = _only_point(kept)
+        if point is not None and len(own := [g for g in kept if g.form.mask == point.form.mask]) > 1:
+            if assumed(ws.facts, [point, *own]) is None:
+                return None  # the bounds leave one value, and another guard rules it out
+            kept = (point, *(guard for guard in kept if guard not in own))
     for guard in in_order(kept)[::-1]:
         others = tuple(g for g in kept if g is not guard)
         # A guard with a root or logarithm in it means nothing without the simpler ones that make it real.
@@ -101,8 +104,20 @@ def agrees(value: Any, piece: Piece) -> bool:
     with setting(facts=facts), suppress(*_NO_VALUE):
         if (point := _only_point(piece.guards)) is not None and (facts := facts.assume(point)) is not None:
             ws.facts = facts
-        return is_zero(settled(value) - settled(piece.value))
+        return is_zero(settled(value) - settled(piece.value)) and _reaches_ends(value, piece.guards)
     return False
+
+
+def _reaches_ends(value: Form, guards: Guards) -> bool:
+    """Whether a formula that 1/gamma(0) makes zero here has a value at the closed ends too, and not zero times oo."""
+    for guard in guards if ws.facts.bindings and has_head(value, "gamma") else ():
+        for x in symbols_in(guard.form.mask) if guard.mask in (NONNEG, NONPOS) else ():
+            if settled(x) is x and (line := coefficients(guard.form, x, 1)) and line[1].rational is not None:
+                try:
+                    settled(substitute(value, x, -line[0] / line[1]))
+                except _NO_VALUE:
+                    return False
+    return True
 
 
 def _only_point(guards: Guards) -> Guard | None:
@@ -358,7 +373,9 @@ def piecewise(
             default = sympy.S.Zero
         else:
             listed.sort(key=lambda pair: _place(pair[0], arguments))
-            default = listed.pop()[1]
+            last, default = listed.pop()
+            if not arguments:  # a single value that the general formula gives needs no piece
+                listed = [pair for pair in listed if _place(pair[0], ())[0] or not agrees(last.value, pair[0])]
         is_ordered = bool(arguments) and not zero_last
         while is_ordered and listed and listed[-1][1] == default:
             listed.pop()

@@ -7,19 +7,54 @@ import sympy
 from flint import fmpq
 
 from symprob.calculus import functions as f
+from symprob.calculus.decisions import NEG, NIL, WHOLE, holds, is_null
 from symprob.calculus.elementary import exp, log, power, sqrt
-from symprob.calculus.form import EULER, HALF, ONE, PI, ZERO, E, Form, I, atom, number, of_atom, product, total
+from symprob.calculus.form import (
+    EULER,
+    HALF,
+    ONE,
+    PI,
+    ZERO,
+    E,
+    Form,
+    I,
+    Singular,
+    atom,
+    number,
+    of_atom,
+    product,
+    total,
+)
 from symprob.calculus.numeric import Root
 from symprob.calculus.transform import NoClosedForm
 
 CONSTANTS = {sympy.pi: PI, sympy.E: E, sympy.I: I, sympy.EulerGamma: EULER}
 
 
+def _is_negative_whole(u: Form) -> bool:
+    """Where a ratio of gamma functions is oo/oo, and sympy goes on with the product that it stands for."""
+    return not is_null(u) and holds(u, NEG) and holds(u, WHOLE)
+
+
 def _rising(u: Form, n: Form) -> Form:
-    return f.rising(u, n.integer) if n.integer is not None and abs(n.integer) < 1000 else f.gamma(u + n) / f.gamma(u)
+    if n.integer is not None and abs(n.integer) < 1000:
+        return f.rising(u, n.integer)
+    if _is_negative_whole(u + n - 1) and holds(n, WHOLE):
+        return power(-1, n) * f.gamma(1 - u) * f.over_gamma(1 - u - n)
+    return f.gamma(u + n) * f.over_gamma(u)
+
+
+def _binomial(n: Form, k: Form) -> Form:
+    if (k.integer is not None and k.integer <= f.MAX_WRITTEN_OUT) or not _is_negative_whole(n):
+        return f.choose(n, k)
+    if not holds(k, WHOLE):
+        raise Singular("a binomial coefficient at a pole")
+    return ZERO if holds(k, NEG) else power(-1, k) * f.choose(k - n - 1, k)
 
 
 def _harmonic(n: Form, order: Form = ONE) -> Form:
+    if (order.integer or 0) < 1:
+        return of_atom(atom(sympy.harmonic, n, order))
     scale = power(-1, order - 1) / f.gamma(order)
     return scale * (f.polygamma(order - 1, n + 1) - f.polygamma(order - 1, ONE))
 
@@ -36,7 +71,7 @@ SMOOTH: dict[Any, Callable[..., Form]] = {
     sympy.asin: f.asin,
     sympy.acos: lambda u: PI / 2 - f.asin(u),
     sympy.atan: f.atan,
-    sympy.acot: lambda u: f.atan(1 / u),
+    sympy.acot: lambda u: PI / 2 if holds(u, NIL) else f.atan(1 / u),
     sympy.sinh: lambda u: (exp(u) - exp(-u)) / 2,
     sympy.cosh: lambda u: (exp(u) + exp(-u)) / 2,
     sympy.tanh: lambda u: 1 - 2 / (exp(2 * u) + 1),
@@ -54,7 +89,7 @@ SMOOTH: dict[Any, Callable[..., Form]] = {
     sympy.gamma: f.gamma,
     sympy.loggamma: lambda u: log(f.gamma(u)),
     sympy.factorial: f.factorial,
-    sympy.binomial: f.choose,
+    sympy.binomial: _binomial,
     sympy.beta: f.beta,
     sympy.RisingFactorial: _rising,
     sympy.FallingFactorial: lambda u, n: _rising(u - n + 1, n),

@@ -194,6 +194,8 @@ def break_forms(form: Form, x: Symbol) -> Iterator[Form]:
                 continue
             if factor.head in ("base", "log", "Ei", "Ci", "besselk"):
                 yield from (base for base, _ in factor.args[-1].factored()[1] if base.has(x) and base is not E)
+            if factor.head == "zeta":
+                yield factor.args[0] - 1
             if factor.head != "base" and exponent < 0:
                 yield of_atom(factor)
 

@@ -4,11 +4,9 @@ import sympy
 
 from symprob.calculus.cases import in_order
 from symprob.calculus.decisions import (
-    ANY,
     MAX_RESIDUES,
     NIL,
     NONNEG,
-    NONZERO,
     POS,
     WHOLE,
     holds,
@@ -25,29 +23,11 @@ from symprob.calculus.reading import apply_function
 from symprob.calculus.regions import EPSILON
 from symprob.calculus.transform import substitute
 from symprob.calculus.workspace import check_deadline
-from symprob.engine.nodes import Node, is_whole
+from symprob.engine.domains import real_where
+from symprob.engine.nodes import Node
+from symprob.errors import UnsupportedError
 
 WAVES = (sympy.sin, sympy.cos, sympy.tan, sympy.cot, sympy.sec, sympy.csc)
-
-
-def real_where(item: Node) -> list[tuple[Node, int]]:
-    """The signs that parts of this one node must have for it to be real and finite."""
-    if item.op == "pow":
-        base, exponent = item.args
-        if exponent.op == "const" and (value := exponent.data.rational) is not None:
-            return (
-                [(base, (NONNEG if value > 0 else POS) if value.q != 1 else NONZERO)]
-                if value.q != 1 or value < 0
-                else []
-            )
-        return [(base, ANY if is_whole(exponent) else NONNEG)]
-    if item.op != "fn":
-        return []
-    u = item.args[0]
-    if item.data in (sympy.asin, sympy.acos, sympy.erfinv, sympy.atanh):
-        inside = NONNEG if item.data in (sympy.asin, sympy.acos) else POS
-        return [(u + 1, inside), (1 - u, inside)]
-    return [(u, POS)] if item.data is sympy.log else [(u - 1, NONNEG)] if item.data is sympy.acosh else []
 
 
 class Evaluator:
@@ -80,7 +60,12 @@ class Evaluator:
         if not all(holds(self(part), mask) for part, mask in real_where(item)):
             raise NotReal
         args = [self(arg) for arg in item.args]
-        return apply_function(item.data, [self.angle(item.args[0], args[0])] if item.data in WAVES else args)
+        try:
+            return apply_function(item.data, [self.angle(item.args[0], args[0])] if item.data in WAVES else args)
+        except (NotReal, Singular):
+            if any(arg.mask for arg in args):  # validation knew nothing of this, so the case cannot be dropped
+                raise UnsupportedError(f"cannot work with {item.data} at these arguments.") from None
+            raise
 
     def angle(self, item: Node, value: Form) -> Form:
         return value

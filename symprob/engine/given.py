@@ -91,7 +91,7 @@ class Given:
 
     def _prepared(self, nodes: list[Node], conditions: list[Node]) -> tuple[list[Node], list[Node]]:
         def compute() -> tuple[list[Node], list[Node]]:
-            found = without_statistics(nodes, conditions)
+            found = without_statistics(nodes, conditions, self.frozen)
             if not takes_shortcuts():
                 return found
             roots, left = without_gaussian_model(*found, self.frozen)
@@ -115,6 +115,7 @@ class Given:
 
     def _impossible(self) -> UndefinedError:
         shown = short(" & ".join(short(describe_event(condition)) for condition in self.conditions[:4]))
+        shown += " & ..." if self.conditions[4:] and not shown.endswith("...") else ""
         return UndefinedError(f"the condition {shown} cannot happen, so nothing is defined given it.")
 
     def _lowest(self, weight: Form) -> tuple[int, Form]:

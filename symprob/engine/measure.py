@@ -19,7 +19,7 @@ from symprob.engine.description import describe_failure
 from symprob.engine.finite import MANY_COMBINATIONS, Table, support_size, tabulate
 from symprob.engine.lowering import Factor, Lowering, Target, observes_density
 from symprob.engine.networks import network_table
-from symprob.engine.nodes import TRUE, Node, subnodes
+from symprob.engine.nodes import EVENT_OPERATIONS, TRUE, Node, subnodes
 from symprob.engine.planner import Planner
 from symprob.engine.sources import NamedLaw, Source, ancestry, borrowing
 from symprob.engine.tails import has_all_moments
@@ -213,7 +213,8 @@ def _eliminate(request: Request, allow_open: bool) -> Factor:
     sources = ancestry(request.roots, request.frozen)
     safe = has_all_moments(request.weight)
     exact = any(map(observes_density, request.conditions))
-    ws.known_finite = safe and not exact and all(getattr(s.law, "has_mass_one", True) for s in sources)
+    weighs = exact or any(condition.op not in ("const", *EVENT_OPERATIONS) for condition in request.conditions)
+    ws.known_finite = safe and not weighs and all(getattr(s.law, "has_mass_one", True) for s in sources)
     if not safe and any(getattr(source.law, "signed", False) for source in sources):
         raise NoClosedForm
     if safe or (len(sources) == 1 and not any(item.op == "floor" for item in subnodes(request.roots))):

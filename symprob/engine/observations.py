@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from symprob.calculus.decisions import NIL
 from symprob.calculus.form import Form
+from symprob.calculus.workspace import record
 from symprob.engine.finite import support_size
-from symprob.engine.nodes import Node, linear_parts, node
+from symprob.engine.nodes import Node, linear_parts, multiplied, node
 from symprob.engine.sources import Likelihood, NamedLaw, Source, ancestry
 
 MIN_OBSERVED = 8  # fewer are as quick one by one, and a derivation then shows each
@@ -22,7 +23,7 @@ def likelihood_node(source: Source, data: Sequence[Form]) -> Node:
 
 
 def with_likelihoods(roots: list[Node], conditions: list[Node], frozen: frozenset[Source]) -> list[Node]:
-    """The conditions, with one likelihood for all the observed variables that share a law."""
+    """The conditions, with one likelihood for all the observed variables that have the same parents."""
     if len(conditions) < MIN_OBSERVED:
         return conditions
     sources = ancestry([*roots, *conditions], frozen)
@@ -40,7 +41,13 @@ def with_likelihoods(roots: list[Node], conditions: list[Node], frozen: frozense
             others.append(condition)
     if len(conditions) - len(others) < MIN_OBSERVED:
         return conditions
-    return [*others, *(likelihood_node(*group) for group in groups.values())]
+    by_parents: dict[frozenset[Source], list[tuple[Source, list[Form]]]] = {}
+    for group in groups.values():
+        by_parents.setdefault(frozenset(group[0].parents), []).append(group)
+    for alike in by_parents.values():
+        others.append(multiplied(likelihood_node(*group) for group in alike))
+        record("observations", node=others[-1], groups=alike)
+    return others
 
 
 def _observation(condition: Node) -> tuple[Source, Form] | None:

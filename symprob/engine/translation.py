@@ -11,7 +11,8 @@ from symprob.calculus.pieces import RELATIONS
 from symprob.calculus.reading import read_constant
 from symprob.calculus.workspace import check_deadline, ws
 from symprob.engine.description import describe, short
-from symprob.engine.evaluation import constant_value, real_where
+from symprob.engine.domains import real_where
+from symprob.engine.evaluation import constant_value
 from symprob.engine.nodes import (
     FALSE,
     TRUE,
@@ -20,6 +21,7 @@ from symprob.engine.nodes import (
     const,
     every,
     function,
+    is_countable,
     multiplied,
     negation,
     node,
@@ -160,7 +162,8 @@ class Expressions:
     def _angle(self, y: Node, x: Node) -> Node:
         base, half_turn = function(sympy.atan, y / x), self.value(sympy.pi)
         level = selection([(relation(y, NONNEG), half_turn), (TRUE, -half_turn)])
-        return selection([(relation(x, POS), base), (relation(x, NEG), base + level), (TRUE, level / 2)])
+        upright = relation(y, NONZERO) if is_countable(x) and is_countable(y) else TRUE  # the origin has no angle
+        return selection([(relation(x, POS), base), (relation(x, NEG), base + level), (upright, level / 2)])
 
     def _lazily(self, expr: sympy.Basic) -> Node:
         """A branch of a Piecewise, which need be real only where it is taken."""

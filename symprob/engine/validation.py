@@ -15,7 +15,7 @@ from symprob.calculus.regions import Term
 from symprob.calculus.workspace import setting, ws
 from symprob.calculus.writing import write
 from symprob.engine.description import describe, short
-from symprob.engine.evaluation import real_where
+from symprob.engine.domains import at_pole, is_gamma, real_where
 from symprob.engine.given import Given
 from symprob.engine.lowering import Lowering, fixed_bounds, supports_of
 from symprob.engine.nodes import (
@@ -175,7 +175,7 @@ class Validator:
                 )
                 self.require_real(risky, given, (*path, *guards))
             else:
-                self.require_real(item.args, given, path)
+                self.require_real(_operands(item), given, path)
                 self._require_operands(item, given, path)
 
     def _require_operands(self, item: Node, given: Given, path: tuple[Node, ...]) -> None:
@@ -193,6 +193,11 @@ class Validator:
                 )
 
             self.forbid(every([*path, bad]), given, problem)
+        self.forbid(
+            every([*path, at_pole(item)]),
+            given,
+            lambda: f"{short(describe(item))} is infinite at a value that can happen. Rule it out with given=.",
+        )
 
     def normaliser(self, law: DensityLaw, names: str, normalize: bool) -> Node:
         """Check that a density is one, and give the factor that makes it so."""
@@ -247,8 +252,14 @@ def is_one(value: Form) -> bool:
     return bool(number.is_Float and abs(number - 1) < 1e-25)
 
 
+def _operands(item: Node) -> tuple[Node, ...]:
+    """The parts that must be finite. A gamma function that divides need not be, since it then gives zero."""
+    divides = item.op == "pow" and item.args[1].op == "const" and (item.args[1].data.integer or 0) < 0
+    return item.args[0].args if divides and is_gamma(item.args[0]) else item.args
+
+
 def _is_risky(item: Node) -> bool:
-    return item.op == "select" or bool(real_where(item)) or any(map(_is_risky, item.args))
+    return item.op == "select" or bool(real_where(item)) or at_pole(item) is not FALSE or any(map(_is_risky, item.args))
 
 
 def _plainly_never(event: Node) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 import sympy
 
 from symprob.calculus.decisions import NEG, NIL, NONNEG, POS, decide, holds, settled, wholeness
-from symprob.calculus.elementary import NotReal, power
+from symprob.calculus.elementary import NotReal
 from symprob.calculus.extrema import maxima, stretches
 from symprob.calculus.form import ONE, Form, Symbol, as_form, new_symbol
 from symprob.calculus.functions import ceiling, floor
@@ -24,7 +24,7 @@ from symprob.engine.finite import Table
 from symprob.engine.given import Given
 from symprob.engine.lowering import Factor
 from symprob.engine.means import mean
-from symprob.engine.nodes import Node, is_whole, relation
+from symprob.engine.nodes import Node, const, is_whole, relation, with_args
 from symprob.engine.solving import Options, Query, solve
 from symprob.errors import ModelError, UndefinedError
 from symprob.families.recognition import whole_runs
@@ -33,6 +33,7 @@ from symprob.model.variable import variables_in
 from symprob.queries.distributions import cumulative_terms, density_terms, mass_terms
 
 MAX_MODES = 5000
+_RISING = (sympy.exp, sympy.log, sympy.atan, sympy.asin, sympy.erf, sympy.sinh, sympy.tanh, sympy.asinh)
 
 
 def argument(item: object, is_integer: bool, name: str = "x") -> Symbol:
@@ -52,15 +53,29 @@ def _in_order(table: Table) -> list[tuple[Form, Any]]:
     return [(value, weights[value]) for value in in_ascending_order(list(weights))]
 
 
+def _ordered_as(given: Given, item: Node) -> Node | None:
+    """The one random operand, if the node rises with it. A quantile then passes through."""
+    operands = [arg for arg in item.args if arg.variables]
+    if len(operands) != 1 or not given.is_discrete(inner := operands[0]):
+        return None
+    if item.op == "affine":
+        rises = holds(item.data[1], POS)
+    elif item.op == "pow" and inner is item.args[0]:
+        rises = holds(constant_value(item.args[1]), POS) and not mean(given, relation(inner, NEG))
+    elif item.op == "pow":
+        rises = holds(constant_value(item.args[0]) - 1, POS)
+    else:
+        rises = item.op == "floor" or (item.op == "fn" and item.data in _RISING and len(item.args) == 1)
+    return inner if rises else None
+
+
 def _quantile(given: Given, item: Node, level: Node) -> Form:
     p = constant_value(level)
     if not (holds(p, POS) and holds(1 - p, NONNEG)):
         raise UndefinedError("a quantile's level must be above 0 and at most 1.")
-    if item.op == "affine" and given.is_discrete(item) and holds(item.data[1], POS):
-        return item.data[0] + item.data[1] * _quantile(given, item.args[0], level)
-    if item.op == "pow" and item.args[1].op == "const" and given.is_discrete(item) and holds(item.args[1].data, POS):
-        if not mean(given, relation(item.args[0], NEG)):  # a rising function keeps the order of the values
-            return power(_quantile(given, item.args[0], level), item.args[1].data)
+    if given.is_discrete(item) and (inner := _ordered_as(given, item)) is not None:
+        value = const(_quantile(given, inner, level))
+        return constant_value(with_args(item, [value if arg is inner else arg for arg in item.args]))
     if (table := given.table([item])) is not None:
         running = 0
         for value, weight in _in_order(table):

@@ -63,7 +63,7 @@ ORACLES = {
 }
 TESTED_FIELDS = {
     *("name", "variant", "parameters", "support", "density", "discrete", "closed", "tails", "alternatives", "ordered"),
-    *("draw", "guess", "points", "factorial_moment", "adds", "scales", "centre", "within"),
+    *("draw", "guess", "points", "factorial_moment", "moment", "adds", "scales", "centre", "within"),
 }
 
 
@@ -174,6 +174,13 @@ def test_factorial_moment(family, order):
     expected = (np.prod([values - i for i in range(order)], axis=0) * oracle(family).pmf(values)).sum()
     got = from_record(lambda *ps: write(as_form(family.factorial_moment(order, *ps))), *typical(family).values())
     assert float(got) == close(expected)
+
+
+@families(lambda family: family.moment)
+@pytest.mark.parametrize("order", [0, 1, 2, 5])
+def test_moment(family, order):
+    got = from_record(lambda *ps: write(as_form(family.moment(order, *ps))), *typical(family).values())
+    assert float(got) == pytest.approx(oracle(family).moment(order), rel=1e-7)
 
 
 @families(lambda family: family.adds)

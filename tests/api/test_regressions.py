@@ -311,3 +311,29 @@ def test_a_beta_binomial_sum_at_whole_shapes(trials):
 def test_a_mass_with_two_preimages_at_a_rate_of_zero(rate):
     result = pmf((iid(sp.Poisson("X", a), 3).sum() - 1) ** 2 / 2, y).subs({a: rate, y: HALF})
     assert_value(result, stats.poisson(3 * rate).pmf([0, 2]).sum())
+
+
+@pytest.mark.parametrize(
+    "rising", [lambda K: 2**K, lambda K: sympy.log(1 + K), lambda K: sympy.floor(K / 2), sympy.exp, sympy.atan]
+)
+def test_a_quantile_passes_through_a_rising_function(rising):
+    assert sp.quantile(rising(sp.Poisson("K", 7)), 0.8) == rising(sympy.Integer(stats.poisson(7).ppf(0.8)))
+
+
+def test_the_cdf_of_a_sum_of_no_copies_at_zero():
+    size, at = sympy.symbols("size at")
+    result = sp.cdf(sp.iid(sp.Exponential("T", 1), size).sum(), at)
+    assert result.subs(at, 0).subs(size, 0) == result.subs(size, 0).subs(at, 0) == 1
+
+
+def test_an_empty_case_does_not_become_a_point():
+    n = sympy.Symbol("n", positive=True, integer=True)
+    empty = (n > 1) & sympy.Ne(n, 2) & (n < 3)
+    result = sp.E(sympy.Piecewise((7, empty), (n, True), evaluate=False) * sp.Bernoulli("B", 0.5))
+    assert [result.subs(n, i) for i in range(1, 5)] == [sympy.Rational(i, 2) for i in range(1, 5)]
+
+
+@pytest.mark.parametrize("nu", [0.7, 2.4])
+@pytest.mark.parametrize("at", [-3, 1, 2.5])
+def test_students_cdf_with_any_degrees_of_freedom(nu, at):
+    assert float(sp.cdf(sp.StudentT("T", nu, 1, 2), at)) == pytest.approx(stats.t(nu, 1, 2).cdf(at))
