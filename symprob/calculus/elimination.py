@@ -40,6 +40,7 @@ from symprob.calculus.transform import NoClosedForm, substitute
 from symprob.calculus.workspace import attempt, record, setting, ws
 
 MAX_ENUMERATED = 3000
+MAX_CUTS = 40
 
 
 class _Cut(NamedTuple):
@@ -136,10 +137,8 @@ def _over_range(term: Term, x: Symbol, allow_open: bool) -> list[Term]:
         except Split as split:
             if not split.alternatives[0].form.has(x):
                 raise
-            if (
-                any(g.form == case.form and not g.mask & ~case.mask for g in own for case in split.alternatives)
-                or len(own) > 40
-            ):
+            is_made = any(g.form == case.form and not g.mask & ~case.mask for g in own for case in split.alternatives)
+            if is_made or split.alternatives in ws.cuts or len(ws.cuts) > MAX_CUTS:
                 raise NoClosedForm from None
             return _Cut(split.alternatives)
         record("range", x=x, guards=own, body=body, low=ends[0], high=ends[1], value=value, case=_case(facts, fixed))
@@ -155,7 +154,8 @@ def _over_range(term: Term, x: Symbol, allow_open: bool) -> list[Term]:
             continue
         for guard in value.alternatives:
             if (guards := joined(term.guards, more, [guard])) is not None:
-                found += eliminate(term._replace(guards=guards), x, allow_open)
+                with setting(cuts=(*ws.cuts, value.alternatives)):
+                    found += eliminate(term._replace(guards=guards), x, allow_open)
     return found
 
 

@@ -377,6 +377,7 @@ def _accumulate(terms: dict[Monomial, Coefficient], more: Iterable[tuple[Monomia
 def _merged(pairs: Iterable[tuple[Form, Exponent]]) -> Factors:
     exponents: dict[Form, Exponent] = {}
     for base, exponent in pairs:
+        check_deadline()
         exponents[base] = exponents[base] + exponent if base in exponents else exponent
     return [(b, e.integer if isinstance(e, Form) and e.integer is not None else e) for b, e in exponents.items() if e]
 

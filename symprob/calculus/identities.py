@@ -27,9 +27,11 @@ def outer_atoms(form: Form, head: str) -> list[Atom]:
 def _shifts(form: Form, head: str, position: int, direction: int) -> Iterator[tuple[Atom, Atom, int]]:
     """Each atom that is a whole shift of another, the furthest such in the direction, and the distance."""
     found = outer_atoms(form, head)
-    for factor in found:
+    for factor in found if found[1:] else ():
         best, distance = factor, 0
         for other in found:
+            if other is factor or other.mask != factor.mask:
+                continue
             if all(a == b for i, (a, b) in enumerate(zip(factor.args, other.args)) if i != position):
                 gap = ((other.args[position] - factor.args[position]) * direction).integer
                 if gap is not None and distance < gap <= MAX_SHIFT:
@@ -110,7 +112,7 @@ def simplified(form: Form) -> Form:
     """An equal form in which related special functions have been combined."""
     heads = {factor.head for monomial in form.terms for factor, _ in monomial}
     if heads & {"gamma", "polygamma", "uppergamma"}:
-        form = _align_shifts(total(map(_pair_gammas, form.summands())))
+        form = _align_shifts(total(map(_pair_gammas, _align_shifts(form).summands())))
     if heads & {"sin", "cos", "base"} and has_head(form, "sin", "cos"):
         form = _pythagoras(form)
     return form

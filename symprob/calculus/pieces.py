@@ -335,8 +335,13 @@ def conjunction(guards: Guards, arguments: Sequence[Symbol] = ()) -> sympy.Basic
         if a.head in ("base", "log") and a.mask
     ]
     guards = (*dict.fromkeys(guard for guard in roots if not _implied(guard, plain)), *guards)
-    with setting(facts=_facts(tuple(g for g in guards if g.mask != NIL)) or ws.facts):
-        relations = [condition(guard, arguments) for guard in guards]
+    relations = []
+    with setting(facts=ws.facts):
+        # A guard may be divided only by what those before it give a sign: not by what it implies itself.
+        for guard in sorted(in_order(guards), key=lambda g: (g.form.plain is None, g.form.mask.bit_count())):
+            relations.append(condition(guard, arguments))
+            if guard.mask != NIL and guards[1:]:
+                ws.facts = ws.facts.assume(guard, check=False) or ws.facts
     return relations[0] if len(relations) == 1 else sympy.And(*relations)
 
 

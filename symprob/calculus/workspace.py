@@ -56,6 +56,7 @@ class Workspace(threading.local):
         self.caches: dict[str, dict[Any, Any]] = defaultdict(dict)
         self.known_finite = False  # whether the integrals at hand are known to converge absolutely
         self.met_boundary = False  # whether a point mass has landed exactly on the edge of a region
+        self.cuts: tuple[Any, ...] = ()  # those that led to the range at hand
         self.fallback_failed = False
         self.subjects: list[Any] = []  # what the query is about
         self.proof_depth = 0

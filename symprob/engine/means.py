@@ -9,7 +9,7 @@ import sympy
 from flint import fmpz
 
 from symprob.calculus.cases import cases
-from symprob.calculus.decisions import decide
+from symprob.calculus.decisions import decide, settled
 from symprob.calculus.elementary import power
 from symprob.calculus.form import COMPLEX, ONE, PLUS_INFINITY, ZERO, Form, Symbol, as_form, product, total
 from symprob.calculus.functions import factorial, rising
@@ -52,7 +52,7 @@ def mean(given: Given, item: Node) -> Form:
     if not item.variables:
         given.check_possible()
         return constant_value(item)
-    return remembered(("mean", item, given), lambda: _recorded_mean(given, item))
+    return settled(remembered(("mean", item, given), lambda: _recorded_mean(given, item)))
 
 
 def _recorded_mean(given: Given, item: Node) -> Form:

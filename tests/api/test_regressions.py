@@ -337,3 +337,18 @@ def test_an_empty_case_does_not_become_a_point():
 @pytest.mark.parametrize("at", [-3, 1, 2.5])
 def test_students_cdf_with_any_degrees_of_freedom(nu, at):
     assert float(sp.cdf(sp.StudentT("T", nu, 1, 2), at)) == pytest.approx(stats.t(nu, 1, 2).cdf(at))
+
+
+@pytest.mark.parametrize("factor, top", list(product([-3, -HALF, 0, HALF, 2], [-3 * HALF / 2, -HALF / 2, 0, HALF, 4])))
+def test_a_condition_is_not_divided_by_a_sign_that_only_it_implies(factor, top):
+    result = sp.P(a * sp.Uniform("X", -1, b) > 1).subs({a: factor, b: top})
+    grid = np.linspace(-1, float(top), 200_001)
+    assert float(result) == pytest.approx((float(factor) * grid > 1).mean(), abs=1e-4)
+
+
+def test_the_spread_of_a_sum_that_may_have_no_copies():
+    result = sp.Std(iid(sp.Exponential("Y", sp.Beta("X", a, HALF)), n).sum())
+    rate = stats.beta(4, 0.5)
+    first, second = rate.expect(lambda r: 1 / r), rate.expect(lambda r: r**-2)
+    assert float(result.subs({a: 4, n: 3})) == pytest.approx(math.sqrt(12 * second - 9 * first**2))
+    assert result.subs({a: 3 * HALF, n: 0}) == 0
