@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from symprob.calculus.form import Form, Operand, as_form, symbols_in
+from symprob.calculus.form import Form, Operand, Symbol, as_form, symbols_in
 from symprob.calculus.numeric import floor_of_constant
 from symprob.calculus.ratio import Ratio
 from symprob.calculus.structure import atoms_in, by_dependence
@@ -27,11 +27,14 @@ class Guard(NamedTuple):
 
 
 class Split(Exception):
-    """The answer depends on which of these exclusive conditions holds."""
+    """The answer depends on which of these exclusive conditions holds. With none, the facts contradict each other."""
 
     def __init__(self, *alternatives: Guard) -> None:
         self.alternatives = alternatives
         self.proof_depth = ws.proof_depth  # a question that was asked lightly is not proved harder in its cases
+
+    def mentions(self, x: Symbol) -> bool:
+        return any(guard.form.has(x) for guard in self.alternatives)
 
 
 def flipped(mask: int) -> int:

@@ -135,7 +135,7 @@ def _over_range(term: Term, x: Symbol, allow_open: bool) -> list[Term]:
             body = _settled_inside(term.body, own)
             value = _total(body, x, ends[0], ends[1], allow_open)
         except Split as split:
-            if not split.alternatives[0].form.has(x):
+            if not split.mentions(x):
                 raise
             is_made = any(g.form == case.form and not g.mask & ~case.mask for g in own for case in split.alternatives)
             if is_made or split.alternatives in ws.cuts or len(ws.cuts) > MAX_CUTS:
@@ -245,7 +245,7 @@ def _plain_total(body: Form, x: Symbol, low: Form | None, high: Form | None, all
             with attempt():
                 return (summation if x.is_integer else integrate)(_shortened(body), x, low, high)
         except Split as split:
-            if allow_open and split.alternatives[0].form.has(x) and (isinstance(split, Turn) or ws.facts is not facts):
+            if allow_open and split.mentions(x) and (isinstance(split, Turn) or ws.facts is not facts):
                 raise NoClosedForm from None
             raise
 
@@ -260,7 +260,7 @@ def _plain_total(body: Form, x: Symbol, low: Form | None, high: Form | None, all
             raise
     except Split as split:
         # Special values are not worth cases of their own if the general one has no closed form.
-        if not allow_open or split.alternatives[0].form.has(x) or not ws.known_finite:
+        if not allow_open or split.mentions(x) or not ws.known_finite:
             raise
         with suppress(NoClosedForm), setting(steps=None):
             cases(closed)

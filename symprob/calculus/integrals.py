@@ -261,9 +261,9 @@ class Integral:
                 except (NoClosedForm, Singular, NotReal):
                     continue
                 except Split as split:
-                    if not split.alternatives[0].form.mask & (u.bit | self.x.bit):
+                    if not (split.mentions(u) or split.mentions(self.x)):
                         raise
-                    if not split.alternatives[0].form.has(u):
+                    if not split.mentions(u):
                         turn = turn or Turn(*split.alternatives)
                 finally:
                     release(u)

@@ -33,8 +33,8 @@ from symprob.calculus.identities import is_zero
 from symprob.calculus.limits import End, is_infinite, limit
 from symprob.calculus.proofs import quick_proofs
 from symprob.calculus.regions import joined
-from symprob.calculus.structure import atoms_in, coefficients, has_head, mask_of
-from symprob.calculus.transform import NoClosedForm, break_forms, refreshed, substitute
+from symprob.calculus.structure import coefficients, has_head, mask_of
+from symprob.calculus.transform import NoClosedForm, break_forms, conditions_of_value, refreshed, substitute
 from symprob.calculus.workspace import check_deadline, setting, ws
 from symprob.calculus.writing import in_exact_logarithms, write
 from symprob.errors import UnsupportedError
@@ -60,6 +60,11 @@ def _implied(guard: Guard, facts: Any) -> bool:
             return wholeness(guard.form) == (guard.mask == WHOLE)
         return not possible_signs(guard.form) & ~guard.mask
     return False
+
+
+def _holds_throughout(guard: Guard, facts: Any) -> bool:
+    """A sign is proved only for where the form has a value, so that must be everywhere too."""
+    return _implied(guard, facts) and all(_implied(Guard(*c), facts) for c in conditions_of_value(guard.form))
 
 
 def minimal(guards: Guards) -> Guards | None:
@@ -151,7 +156,7 @@ def _union(a: Piece, b: Piece) -> Piece | None:
         return b if facts[0] is None else a
     shared, own = [], []
     for piece, other in ((a, facts[1]), (b, facts[0])):
-        own.append([g for g in piece.guards if not _implied(g, other)])
+        own.append([g for g in piece.guards if not _holds_throughout(g, other)])
         shared += [g for g in piece.guards if g not in own[-1]]
     if (
         len(own[0]) == len(own[1]) == 1
@@ -328,12 +333,7 @@ def condition(guard: Guard, arguments: Sequence[Symbol] = ()) -> sympy.Basic:
 def conjunction(guards: Guards, arguments: Sequence[Symbol] = ()) -> sympy.Basic:
     plain = _facts(tuple(guard for guard in guards if guard.form.plain is not None)) or ws.facts
     # sympy will not compare a number that is not real, unless another condition beside it is false.
-    roots = [
-        Guard(a.args[0], POS if a.head == "log" else NONNEG)
-        for g in guards
-        for a in atoms_in(g.form)
-        if a.head in ("base", "log") and a.mask
-    ]
+    roots = [Guard(*c) for guard in guards for c in conditions_of_value(guard.form) if c[1] != NONZERO]
     guards = (*dict.fromkeys(guard for guard in roots if not _implied(guard, plain)), *guards)
     relations = []
     with setting(facts=ws.facts):

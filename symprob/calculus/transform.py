@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import fmpq
 
-from symprob.calculus.decisions import NEG, NONNEG, surely, wholeness
+from symprob.calculus.decisions import NEG, NONNEG, NONZERO, POS, surely, wholeness
 from symprob.calculus.elementary import exp, log, power
 from symprob.calculus.form import (
     EXP,
@@ -205,6 +205,25 @@ def domain_forms(form: Form, x: Symbol) -> Iterator[Form]:
     for factor in atoms_in(form):
         if factor.mask & x.bit and factor.head in _DOMAINS:
             yield from _DOMAINS[factor.head](factor.args[-1])
+
+
+def conditions_of_value(form: Form) -> Iterator[tuple[Form, int]]:
+    """The signs that parts of a form must have for it to be real and finite, the innermost first."""
+    for monomial, c in form.terms.items():
+        if type(c) is Ratio and c.den is not None:
+            yield from ((base, NONZERO) for base, _ in number(Ratio(c.den)).factored()[1])
+        for factor, e in monomial:
+            for part in () if factor.head in OPEN_HEADS else (*factor.args, as_form(e)):
+                yield from conditions_of_value(part)
+            if not factor.mask:
+                continue
+            if factor.head == "log":
+                yield factor.args[0], POS
+            elif factor.head == "base" and not wholeness(as_form(e)):
+                yield factor.args[0], NONNEG
+            elif factor.head in ("asin", "erfinv", "lambertw"):
+                gaps = _DOMAINS[factor.head](factor.args[-1])
+                yield from ((gap, NONNEG) for gap in (gaps[:1] if factor.head == "lambertw" else gaps))
 
 
 def is_piecewise_smooth(form: Form, x: Symbol) -> bool:

@@ -17,7 +17,7 @@ from symprob.calculus.elementary import NotReal
 from symprob.calculus.form import MAX_EXPANDED_POWER, ONE, Form, Singular, as_form
 from symprob.calculus.workspace import check_deadline, check_size
 from symprob.engine.evaluation import Evaluator, constant_value
-from symprob.engine.nodes import Node, subnodes
+from symprob.engine.nodes import Node, symbols_of
 from symprob.engine.schedule import in_pairs, schedule
 from symprob.engine.sources import NamedLaw, Row, RowsLaw, Source, Value, Weight, plain
 from symprob.errors import ModelError
@@ -56,10 +56,7 @@ def support_size(source: Source) -> int:
     if not (isinstance(law, NamedLaw) and law.family.discrete and law.family.tails == "bounded"):
         return 0
     sizes = [p for p, domain in zip(law.inputs, law.family.parameters.values()) if domain.whole]
-    if any(
-        part.op == "const" and part.data.mask or part.op == "affine" and any(c.mask for c in part.data)
-        for part in subnodes(sizes)
-    ):
+    if symbols_of(sizes):
         return 0
     if any(size.op != "const" for size in sizes):
         return 12

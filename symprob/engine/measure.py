@@ -19,7 +19,7 @@ from symprob.engine.description import describe_failure
 from symprob.engine.finite import MANY_COMBINATIONS, Table, support_size, tabulate
 from symprob.engine.lowering import Factor, Lowering, Target, observes_density
 from symprob.engine.networks import network_table
-from symprob.engine.nodes import EVENT_OPERATIONS, TRUE, Node, subnodes
+from symprob.engine.nodes import EVENT_OPERATIONS, TRUE, Node, subnodes, symbols_of
 from symprob.engine.planner import Planner
 from symprob.engine.sources import NamedLaw, Source, ancestry, borrowing
 from symprob.engine.tails import has_all_moments
@@ -192,12 +192,7 @@ def _tabulated(targets: Sequence[Node], factors: Sequence[Node]) -> Table:
 
 
 def _compares_with_symbols(roots: list[Node]) -> bool:
-    gaps = [item for item in subnodes(roots) if item.op in ("rel", "abs", "order", "floor")]
-    return any(
-        form.mask
-        for item in subnodes(gaps)
-        for form in ((item.data,) if item.op == "const" else item.data if item.op in ("affine", "add") else ())
-    )
+    return bool(symbols_of(item for item in subnodes(roots) if item.op in ("rel", "abs", "order", "floor")))
 
 
 def _as_terms(table: Table, targets: Sequence[Target]) -> Factor:

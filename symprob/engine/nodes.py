@@ -21,6 +21,7 @@ import sympy
 from symprob.calculus.decisions import ANY, NEG, NIL, NONPOS, POS, flipped, sign, wholeness
 from symprob.calculus.form import ONE, ZERO, Form, as_form
 from symprob.calculus.ratio import rational_content
+from symprob.calculus.structure import mask_of
 from symprob.calculus.workspace import ws
 
 _SERIAL = attrgetter("serial")
@@ -262,6 +263,15 @@ def subnodes(items: Iterable[Node], skip: Node | None = None) -> Iterator[Node]:
             seen.add(item)
             waiting += item.args
             yield item
+
+
+def symbols_of(items: Iterable[Node]) -> int:
+    """The symbols in the constants and coefficients of the nodes, a bit for each."""
+    return mask_of(
+        form
+        for item in subnodes(items)
+        for form in ((item.data,) if item.op == "const" else item.data if item.op in ("affine", "add") else ())
+    )
 
 
 def variables_of(items: Iterable[Node]) -> list[Any]:

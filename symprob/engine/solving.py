@@ -25,7 +25,7 @@ from symprob.engine.description import describe_failure, short
 from symprob.engine.given import Given
 from symprob.engine.held import Held
 from symprob.engine.models import Model
-from symprob.engine.nodes import Node, conjuncts, every, negation
+from symprob.engine.nodes import Node, conjuncts, every, negation, symbols_of
 from symprob.errors import LimitError, ModelError, SymprobError, UndefinedError, UnsupportedError
 from symprob.model.events import as_event
 from symprob.model.samples import Sample
@@ -203,7 +203,7 @@ class _Run:
         if model.labels and isinstance(result, sympy.Basic) and (self.variables or query.spell is not write):
             result = result.xreplace({write(code.data): label for label, code in model.labels.items()})
         result = result.xreplace(held.meanings) if self.variables else result
-        edges = _failing_edges(model, pieces) if query.edges else []
+        edges = _failing_edges(model, pieces, nodes) if query.edges else []
         if listener is not None:
             listener(Solved(query, model, nodes, given, ws.steps or [], result))
         return result, edges
@@ -249,11 +249,13 @@ def _assume(model: Model, assumption: Boolean) -> None:
             model.validator.forbid(negation(part), Given(), problem)
 
 
-def _failing_edges(model: Model, pieces: list[Piece]) -> list[Boolean]:
+def _failing_edges(model: Model, pieces: list[Piece], subjects: list[Node]) -> list[Boolean]:
     edges = model.validator.edges
     if not edges:
         return []
-    jumpy = any(item.op in ("rel", "floor", "select") for item in ws.cache("nodes").values()) or bool(ws.generic)
+    steps = [item for item in ws.cache("nodes").values() if item.op in ("rel", "floor", "select")]
+    jumpy = bool(steps or ws.generic)
+    compared = symbols_of([*steps, *subjects])  # these do more than weigh the outcomes, as p does in P(X <= p)
     found = []
     for gap, jumps in edges:
         for base in (base for base, e in gap.factored()[1] if base.mask and (not isinstance(e, int) or e > 0)):
@@ -267,7 +269,8 @@ def _failing_edges(model: Model, pieces: list[Piece]) -> list[Boolean]:
                 )
             ):
                 facts = ws.facts.assume(Guard(base, NIL))
-            if facts is not None and ((jumps and jumpy) or not all(_holds_at_edge(piece, facts) for piece in pieces)):
+            may_jump = (jumps and jumpy) or base.mask & compared
+            if facts is not None and (may_jump or not all(_holds_at_edge(piece, facts) for piece in pieces)):
                 found.append(condition(Guard(base, NIL)))
     return list(dict.fromkeys(found))
 
