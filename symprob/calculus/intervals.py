@@ -69,7 +69,7 @@ def in_ascending_order(values: list[Form]) -> list[Form]:
 
 def profile(terms: list[Term], x: Symbol) -> Profile:
     """For terms whose guards are linear in x."""
-    live = [(bounds, settled(term.body)) for term in terms if (bounds := _bounds(term, x)) is not None]
+    live = [(bounds, term.body) for term in terms if (bounds := _bounds(term, x)) is not None]
     roots = list({root: None for bounds, _ in live for root, _ in bounds})
     numeric = all(root.rational is not None for root in roots)
     roots = in_ascending_order(roots)
@@ -87,7 +87,7 @@ def profile(terms: list[Term], x: Symbol) -> Profile:
             sides = [s for s, bit in (((0, p), NEG), ((p, p + 1), NIL), ((p + 1, len(changes)), POS)) if mask & bit]
             spans = [(max(a, c), min(b, d)) for a, b in spans for c, d in sides if max(a, c) < min(b, d)]
         for start, stop in spans:
-            changes[start].append(body)
+            changes[start].append(body := settled(body))
             changes[stop].append(-body)
     values, running = [], ZERO
     for change in changes[:-1]:

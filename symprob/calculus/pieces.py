@@ -337,10 +337,10 @@ def conjunction(guards: Guards, arguments: Sequence[Symbol] = ()) -> sympy.Basic
     guards = (*dict.fromkeys(guard for guard in roots if not _implied(guard, plain)), *guards)
     relations = []
     with setting(facts=ws.facts):
-        # A guard may be divided only by what those before it give a sign: not by what it implies itself.
+        # A guard is divided only by what a plainer one gives a sign. Then that one fails first where it is zero.
         for guard in sorted(in_order(guards), key=lambda g: (g.form.plain is None, g.form.mask.bit_count())):
             relations.append(condition(guard, arguments))
-            if guard.mask != NIL and guards[1:]:
+            if guard.mask != NIL and guards[1:] and guard.form.mask.bit_count() == 1:
                 ws.facts = ws.facts.assume(guard, check=False) or ws.facts
     return relations[0] if len(relations) == 1 else sympy.And(*relations)
 

@@ -81,12 +81,24 @@ def _at_gamma_pole(u: Node) -> Node:
     return every([relation(u, NONPOS), _at_whole_number(u)])
 
 
+def _at_pole_of_tangent(u: Node) -> Node:
+    return FALSE if is_whole(u) else _at_whole_number(u / PI - HALF)
+
+
+def _at_pole_of_cotangent(u: Node) -> Node:
+    return relation(u, NIL) if is_whole(u) else _at_whole_number(u / PI)
+
+
 _POLES: dict[Any, Callable[..., Node]] = {
-    **dict.fromkeys((sympy.gamma, sympy.polygamma), lambda *args: _at_gamma_pole(args[-1])),
-    **dict.fromkeys((sympy.factorial, sympy.harmonic), lambda u, *_: _at_gamma_pole(u + 1)),
-    **dict.fromkeys((sympy.tan, sympy.sec), lambda u: FALSE if is_whole(u) else _at_whole_number(u / PI - HALF)),
-    **dict.fromkeys((sympy.cot, sympy.csc), lambda u: relation(u, NIL) if is_whole(u) else _at_whole_number(u / PI)),
+    sympy.gamma: _at_gamma_pole,
+    sympy.polygamma: lambda _, u: _at_gamma_pole(u),
+    sympy.factorial: lambda u: _at_gamma_pole(u + 1),
+    sympy.harmonic: lambda u, *_: _at_gamma_pole(u + 1),
     sympy.beta: lambda a, b: some([_at_gamma_pole(a), _at_gamma_pole(b)]),
+    sympy.tan: _at_pole_of_tangent,
+    sympy.sec: _at_pole_of_tangent,
+    sympy.cot: _at_pole_of_cotangent,
+    sympy.csc: _at_pole_of_cotangent,
 }
 
 

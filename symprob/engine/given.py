@@ -189,7 +189,7 @@ class Given:
         terms = measure(Request(weight, tuple(conditions), moved, self.frozen))
         wanted, arguments, found = order + sum(target.density for target in targets), 0, []
         for target in targets:
-            arguments |= target.at.mask & ws.generic
+            arguments |= target.at.mask
         for term in terms:
             parts = by_width(term.body)
             if any(order <= n < wanted for n in parts) and all(

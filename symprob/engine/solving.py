@@ -312,5 +312,8 @@ def _pairs(value: sympy.Expr, where: Boolean) -> list[tuple[sympy.Expr, Boolean]
 
 def _same(result: sympy.Expr, edge: sympy.Eq, value: sympy.Expr) -> bool:
     with suppress(TypeError, ZeroDivisionError):  # sympy will not compare what the edge makes infinite
-        return bool(edge.lhs.is_Symbol and result.subs(*edge.args) == value)
+        if edge.lhs.is_Symbol and result.subs(*edge.args) == value:
+            # sympy makes 0*f(oo) zero for some f, but only if the edge is put in before the other symbols.
+            divisors = (power.base for power in result.atoms(sympy.Pow) if power.exp.is_negative)
+            return not any(divisor.subs(*edge.args) == 0 for divisor in divisors)
     return False

@@ -74,8 +74,8 @@ def _quantile(given: Given, item: Node, level: Node) -> Form:
     if not (holds(p, POS) and holds(1 - p, NONNEG)):
         raise UndefinedError("a quantile's level must be above 0 and at most 1.")
     if given.is_discrete(item) and (inner := _ordered_as(given, item)) is not None:
-        value = const(_quantile(given, inner, level))
-        return constant_value(with_args(item, [value if arg is inner else arg for arg in item.args]))
+        reached = const(_quantile(given, inner, level))
+        return constant_value(with_args(item, [reached if arg is inner else arg for arg in item.args]))
     if (table := given.table([item])) is not None:
         running = 0
         for value, weight in _in_order(table):
@@ -200,7 +200,7 @@ Spans = tuple[
 
 
 def _mode(given: Given, item: Node) -> Spans:
-    if (table := given.distinct_table([item])) is not None:
+    if (table := given.distinct_table([item], insist=not is_whole(item))) is not None:
         return _greatest([(as_form(key[0]), as_form(key[0]), as_form(weight)) for key, weight in table.weights.items()])
     if not given.is_discrete(item):
         x = argument(item, False)
