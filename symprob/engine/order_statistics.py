@@ -1,6 +1,6 @@
 """The laws of order statistics by formula, which allows a symbolic or random sample size."""
 
-from symprob.calculus.cases import cases
+from symprob.calculus.cases import cases, in_order
 from symprob.calculus.decisions import NIL, NONPOS, POS, decide, holds, settled
 from symprob.calculus.elementary import power
 from symprob.calculus.form import ONE, ZERO, Form, Symbol, total
@@ -70,8 +70,11 @@ def _density(sample: SampleInfo, member: Source, frozen: frozenset[Source]) -> F
 def _at(terms: Factor, x: Symbol, place: Form) -> Form:
     if place is x:
         return value_of(terms)
-    moved = (Term(tuple(g._replace(form=substitute(g.form, x, place)) for g in t.guards), t.body) for t in terms)
-    return total(settled(substitute(t.body, x, place)) for t in moved if value_of([t._replace(body=ONE)]))
+
+    def applies(term: Term) -> bool:  # one by one, since a later guard may be real only where the earlier ones hold
+        return all(holds(substitute(g.form, x, place), g.mask) for g in in_order(term.guards))
+
+    return total(settled(substitute(term.body, x, place)) for term in terms if applies(term))
 
 
 def _joint_density(cdf: Factor, density: Factor, xs: list[Symbol], n: Form, ranks: list[Form]) -> Term:

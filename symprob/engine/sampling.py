@@ -50,9 +50,9 @@ def without_statistics(
     """The frozen sources stay as they are, and so does all that they depend on."""
     if not ws.cache("statistics") and not ws.cache("urns"):
         return roots, conditions
-    nodes = with_symmetric_draws([*roots, *conditions], frozen)
+    nodes = [*roots, *conditions]
     while statistics := [s for s in ancestry(nodes, frozen) if isinstance(s.law, StatisticLaw)]:
-        sample = statistics[-1].law.sample
+        sample = _outermost(statistics)
         own = [source for source in statistics if source.law.sample is sample]
         listed = not sample.members_made.isdisjoint(ancestry(nodes)) or any(map(_links_members, own))
         observed = relation(own[0].node, NONZERO)
@@ -67,7 +67,21 @@ def without_statistics(
             nodes = changed
             continue
         nodes = _replaced(nodes, _expanded(sample, own) if listed else _laws(sample, own), frozen)
+    nodes = with_symmetric_draws(nodes, frozen)  # last, since a member of a sample may be made of draws
     return nodes[: len(roots)], [part for condition in nodes[len(roots) :] for part in conjuncts(condition)]
+
+
+def _outermost(statistics: list[Source]) -> SampleInfo:
+    """A sample that no other is built on. What another needs must stay as it is until that one has been replaced."""
+    needed = set()
+    for source in statistics:
+        sample = source.law.sample
+        parts = [*ancestry([source.node]), *sample.members_made]
+        needed |= {part.law.sample for part in parts if isinstance(part.law, StatisticLaw)} - {sample}
+    free = [source.law.sample for source in statistics if source.law.sample not in needed]
+    if not free:
+        raise UnsupportedError("cannot work with two samples that each use a statistic of the other.")
+    return free[-1]
 
 
 def _links_members(source: Source) -> bool:
@@ -182,6 +196,6 @@ def _written_out(sample: SampleInfo, law: StatisticLaw, n: int) -> Node:
         news = (every(relation(member - other, NONZERO) for other in members[:i]) for i, member in enumerate(members))
         return combination((new, ONE) for new in news)
     rank = n if law.argument is sample.size else law.argument.data.integer if law.argument.op == "const" else None
-    if rank is None:
-        raise UnsupportedError(f"cannot find an order statistic of {sample.name} whose rank is not a known number.")
-    return ranked(members, rank)
+    if rank is not None:
+        return ranked(members, rank)
+    return selection((relation(law.argument - i, NIL) if i < n else TRUE, ranked(members, i)) for i in range(1, n + 1))

@@ -10,13 +10,13 @@ from typing import Any, Unpack
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from symprob.calculus.cases import cases
+from symprob.calculus.cases import cases, in_order
 from symprob.calculus.decisions import NIL, NONZERO, holds
 from symprob.calculus.elementary import log
 from symprob.calculus.form import PLUS_INFINITY, ZERO, Form, Symbol, as_form, total
 from symprob.calculus.intervals import solved_for, value_of
 from symprob.calculus.limits import is_infinite
-from symprob.calculus.regions import Term
+from symprob.calculus.regions import Term, joined
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import attempt, check_size, record, setting, ws
 from symprob.engine.evaluation import constant_value
@@ -45,9 +45,34 @@ def subjects_of(X: Any) -> list[sympy.Basic]:
 
 def joint_terms(given: Given, nodes: Sequence[Node], symbols: Sequence[Symbol], event: Node = TRUE) -> Factor:
     """The joint mass in the integer symbols and density in the others, of the part of the law that is in the event."""
-    with setting(generic=sum(x.bit for x in symbols if not x.is_integer)):
-        terms = given.terms(event, [Target(item, x, not x.is_integer) for item, x in zip(nodes, symbols)])
-        return solved_for(terms, symbols[0]) if len(symbols) == 1 else terms
+    counted, continuous = (sum(x.bit for x in symbols if x.is_integer == kind) for kind in (True, False))
+
+    def terms() -> Factor:
+        found = given.terms(event, [Target(item, x, not x.is_integer) for item, x in zip(nodes, symbols)])
+        return solved_for(found, symbols[0]) if len(symbols) == 1 else found
+
+    with setting(generic=continuous):
+        return _for_all_values(terms, counted) if counted and continuous else terms()
+
+
+def _for_all_values(terms: Callable[[], Factor], counted: int) -> Factor:
+    """A density may exist for only some values of the counted symbols. They must not become cases of the answer."""
+
+    def terms_or_error() -> Factor | UndefinedError:
+        try:
+            return terms()
+        except UndefinedError as error:
+            return error
+
+    found = []
+    for guards, answer in cases(terms_or_error):
+        if not isinstance(answer, UndefinedError):
+            found += [t._replace(guards=both) for t in answer if (both := joined(guards, t.guards)) is not None]
+        elif all(holds(*guard) for guard in in_order(guards) if not guard.form.mask & counted):
+            if any(guard.form.mask & counted and guard.form.mask & ~counted for guard in guards):
+                raise NoClosedForm  # whether there are such values depends on the parameters
+            raise answer
+    return found
 
 
 def _without_scale(given: Given, item: Node) -> Node:

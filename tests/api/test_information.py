@@ -69,3 +69,9 @@ def test_a_child_links_what_its_parents_are_linked_to():
     child = sp.Normal("C", V + W, 1)
     assert independent(X, Y, given=(X + V, Y + W))
     assert not independent(X, Y, given=(child, X + V, Y + W))
+
+
+def test_a_density_beside_a_count_that_fails_for_one_value_of_it():
+    # The product has an atom where the count is 0, and the second law has none.
+    assert kl((B * U, B), (U, B)) == oo
+    assert kl((U, B), (B * U, B)) == oo

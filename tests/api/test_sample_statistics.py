@@ -82,3 +82,24 @@ def test_observing_a_sample_of_sums():
     sample = iid(iid(sp.Binomial("K", size, 0.5), 2).sum(), 4)
     weights = [math.prod(Fraction(math.comb(2 * k, x), 4**k) for x in (0, 1, 2, 2)) for k in (1, 2)]
     assert P(Eq(size, 1), given=sample.eq([0, 1, 2, 2])) == weights[0] / sum(weights)
+
+
+def test_a_member_that_is_a_statistic_or_is_made_of_draws():
+    for member, values in [
+        (iid(D, 2).max(), [max(pair) for pair in product([1, 2, 3], repeat=2)]),
+        (sum(sp.Draws("A B C", [0, 1, 2, 3])), [3, 4, 5, 6]),
+    ]:
+        sample = iid(member, 2)
+        assert P(sample.max() > sample[0]) == average(lambda r: max(r) > r[0], values, 2)
+
+
+def test_an_order_statistic_of_random_rank():
+    rank, sample = sp.Die("R", 2), iid(D, 3)
+    expected = average(lambda r: sum(sorted(r)[:2]) * r[0], [1, 2, 3], 3) / 2
+    assert E(sample.order(rank) * sample[0]) == expected
+
+
+def test_the_least_of_some_squared_counts():
+    least = iid((sp.Geometric("G", 0.75) - 1) ** 2, 6).min()
+    chance = P(Eq(sp.Die("D", 3) + least, 2))
+    assert float(chance) == pytest.approx((1 - 16.0**-6) / 3, rel=1e-12)
