@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import product
 from typing import Any, Unpack
 
 import sympy
@@ -20,6 +21,7 @@ from symprob.calculus.workspace import attempt, record, setting, ws
 from symprob.engine.finite import Table
 from symprob.engine.given import Given, are_linked
 from symprob.engine.lowering import Factor
+from symprob.engine.means import mean
 from symprob.engine.nodes import Node, combination, every, relation
 from symprob.engine.solving import Options, Query, solve, split_given
 from symprob.engine.sources import StatisticLaw
@@ -29,6 +31,7 @@ from symprob.queries.locations import argument
 from symprob.queries.moments import covariance
 
 MAX_TRIALS = 300
+LEVELS = [(1, 1), (fmpq(1, 2), fmpq(1, 2)), (0, 0), (2, fmpq(1, 2)), (fmpq(1, 2), 2), (3, 3)]
 
 
 def _by_structure(given: Given, first: list[Node], second: list[Node], held: list[Node]) -> bool:
@@ -116,6 +119,20 @@ def _cdfs_factor(given: Given, first: list[Node], second: list[Node]) -> bool:
     return _agree(lambda: value_of(both) - value_of(left) * value_of(right), symbols)
 
 
+def _some_events_are_dependent(given: Given, first: list[Node], second: list[Node]) -> bool:
+    """A few probabilities can disprove independence where the whole joint law is out of reach."""
+    pairs = [(a, b) for a in first for b in second if are_linked([a], [b], given.conditions)]
+    for (a, b), levels in product(pairs, LEVELS):
+        events = [relation(item - level, NONPOS) for item, level in zip((a, b), levels)]
+        with suppress(NoClosedForm, UnsupportedError), attempt():
+            gap = mean(given, every(events)) - mean(given, events[0]) * mean(given, events[1])
+            if not gap.mask and surely(gap, NONZERO):
+                record("factorisation", cumulative=True)
+                return True
+            raise NoClosedForm  # so that the steps are forgotten
+    return False
+
+
 def _independent(given: Given, first: list[Node], second: list[Node], held: list[Node]) -> bool:
     if _by_structure(given, first, second, held):
         given.check_possible()
@@ -133,6 +150,8 @@ def _independent(given: Given, first: list[Node], second: list[Node], held: list
         return _laws_factor(given, [first, second, held])
     if held:
         raise NoClosedForm
+    if _some_events_are_dependent(given, first, second):
+        return False
     return _cdfs_factor(given, first, second)
 
 

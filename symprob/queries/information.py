@@ -1,7 +1,7 @@
 """Entropy, mutual information and divergences."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from itertools import product
 from math import prod
@@ -145,8 +145,8 @@ def _symbols(nodes: Sequence[Node]) -> list[Symbol]:
     return [argument((i, item), is_whole(item), "xyzuvw"[i % 6]) for i, item in enumerate(nodes)]
 
 
-def _entropy(given: Given, nodes: Sequence[Node], mixed: bool = False) -> Form:
-    """If `mixed`, a node may have both atoms, which are summed over, and a density, which is integrated."""
+def _entropy(given: Given, nodes: Sequence[Node], mixed: Sequence[Node] = ()) -> Form:
+    """A node in `mixed` may have both atoms, which are summed over, and a density, which is integrated."""
     nodes = list(dict.fromkeys(nodes))
     if not nodes:
         return ZERO
@@ -156,7 +156,7 @@ def _entropy(given: Given, nodes: Sequence[Node], mixed: bool = False) -> Form:
     else:
         cores = list(dict.fromkeys(_without_scale(given, item) for item in nodes))
         symbols, parts = _symbols(cores), []
-        atoms = [_listed_atoms(given, item, mixed) for item in cores]
+        atoms = [_listed_atoms(given, item, item in mixed) for item in cores]
         for layer in _layers(atoms):
             terms = _layer_terms(given, cores, symbols, atoms, layer)
             parts.append(_integral(lambda: -p * log(p) if (p := value_of(terms)) else ZERO, symbols, layer))
@@ -214,23 +214,28 @@ def entropy(X: Any, base: Any = None, **options: Unpack[Options]) -> sympy.Expr:
     def compute(given: Given, nodes: list[Node], held: list[Node]) -> Form:
         if any(not given.is_discrete(item) and (nodes + held).count(item) > 1 for item in nodes):
             raise UndefinedError("a continuous variable has no density given itself, and so no entropy.")
-        return _difference([_entropy(given, nodes + held)], [_entropy(given, held)])
+        with suppress(UndefinedError) if held else nullcontext(), attempt():
+            return _difference([_entropy(given, nodes + held)], [_entropy(given, held)])
+        known = _with_atoms_if_needed(given, lambda _: _entropy(given, held, held))  # what is given may have any law
+        return _difference([_entropy(given, nodes + held, held)], [known])
 
     return _in_base("entropy", compute, [X], base, options)
 
 
 def _shared_information(given: Given, first: list[Node], second: list[Node], held: list[Node], mixed: bool) -> Form:
-    apart = [_entropy(given, first + held, mixed), _entropy(given, second + held, mixed)]
+    entropy_of = partial(_entropy, given, mixed=first + second + held if mixed else ())
+    apart = [entropy_of(first + held), entropy_of(second + held)]
     for item in first:
         if item in second and item not in held and not given.is_discrete(item):
-            between_atoms = every(relation(item - atom, NONZERO) for atom in _listed_atoms(given, item, mixed))
-            if not holds(mean(given, between_atoms), NIL):
+            if not holds(mean(given, every(relation(item - atom, NONZERO) for atom in _atoms(given, item))), NIL):
                 return PLUS_INFINITY
     try:
-        together = _entropy(given, first + second + held, mixed)
+        together = entropy_of(first + second + held)
     except UndefinedError:
+        if not mixed:
+            raise  # one of them may have had a table, since the conditions leave it only atoms
         return PLUS_INFINITY  # each has a density, but together they have none
-    return _difference(apart, [together, _entropy(given, held, mixed)])
+    return _difference(apart, [together, entropy_of(held)])
 
 
 def mutual_information(X: Any, Y: Any, base: Any = None, **options: Unpack[Options]) -> sympy.Expr:

@@ -75,3 +75,19 @@ def test_a_density_beside_a_count_that_fails_for_one_value_of_it():
     # The product has an atom where the count is 0, and the second law has none.
     assert kl((B * U, B), (U, B)) == oo
     assert kl((U, B), (B * U, B)) == oo
+
+
+def test_an_observed_variable_tells_nothing_more():
+    seen = sp.Normal("Y", Z, 1)
+    assert mutual_information(seen, Z > 0, given=sp.Eq(seen, 1)) == 0
+    assert mutual_information(seen, seen, given=sp.Eq(seen, 1)) == 0
+
+
+def test_the_entropy_given_a_mixed_variable():
+    value = sp.entropy(U > 0.5, given=Max(U, 0.75))
+    assert float(value) == pytest.approx(0.75 * stats.bernoulli(1 / 3).entropy())
+
+
+def test_dependence_without_a_joint_law():
+    X = sp.Rayleigh("X", 1)
+    assert not independent(X, log(1 + X))

@@ -103,3 +103,8 @@ def test_the_least_of_some_squared_counts():
     least = iid((sp.Geometric("G", 0.75) - 1) ** 2, 6).min()
     chance = P(Eq(sp.Die("D", 3) + least, 2))
     assert float(chance) == pytest.approx((1 - 16.0**-6) / 3, rel=1e-12)
+
+
+def test_a_count_of_the_total_of_some_draws():
+    count = iid(sp.Die("D", 4), 2).count(sum(sp.Draws("A B C", [0, 1, 2, 3])))
+    assert E(count**2) == sum(average(lambda r: r.count(x) ** 2, [1, 2, 3, 4], 2) for x in (3, 4, 5, 6)) / 4
