@@ -1,7 +1,7 @@
 """Entropy, mutual information and divergences."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from itertools import product
 from math import prod
@@ -10,13 +10,13 @@ from typing import Any, Unpack
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from symprob.calculus.cases import cases
+from symprob.calculus.cases import cases, in_order
 from symprob.calculus.decisions import NIL, NONZERO, holds
 from symprob.calculus.elementary import log
 from symprob.calculus.form import PLUS_INFINITY, ZERO, Form, Symbol, as_form, total
 from symprob.calculus.intervals import solved_for, value_of
 from symprob.calculus.limits import is_infinite
-from symprob.calculus.regions import Term
+from symprob.calculus.regions import Term, joined
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import attempt, check_size, record, setting, ws
 from symprob.engine.evaluation import constant_value
@@ -45,9 +45,34 @@ def subjects_of(X: Any) -> list[sympy.Basic]:
 
 def joint_terms(given: Given, nodes: Sequence[Node], symbols: Sequence[Symbol], event: Node = TRUE) -> Factor:
     """The joint mass in the integer symbols and density in the others, of the part of the law that is in the event."""
-    with setting(generic=sum(x.bit for x in symbols if not x.is_integer)):
-        terms = given.terms(event, [Target(item, x, not x.is_integer) for item, x in zip(nodes, symbols)])
-        return solved_for(terms, symbols[0]) if len(symbols) == 1 else terms
+    counted, continuous = (sum(x.bit for x in symbols if x.is_integer == kind) for kind in (True, False))
+
+    def terms() -> Factor:
+        found = given.terms(event, [Target(item, x, not x.is_integer) for item, x in zip(nodes, symbols)])
+        return solved_for(found, symbols[0]) if len(symbols) == 1 else found
+
+    with setting(generic=continuous):
+        return _for_all_values(terms, counted) if counted and continuous else terms()
+
+
+def _for_all_values(terms: Callable[[], Factor], counted: int) -> Factor:
+    """A density may exist for only some values of the counted symbols. They must not become cases of the answer."""
+
+    def terms_or_error() -> Factor | UndefinedError:
+        try:
+            return terms()
+        except UndefinedError as error:
+            return error
+
+    found = []
+    for guards, answer in cases(terms_or_error):
+        if not isinstance(answer, UndefinedError):
+            found += [t._replace(guards=both) for t in answer if (both := joined(guards, t.guards)) is not None]
+        elif all(holds(*guard) for guard in in_order(guards) if not guard.form.mask & counted):
+            if any(guard.form.mask & counted and guard.form.mask & ~counted for guard in guards):
+                raise NoClosedForm  # whether there are such values depends on the parameters
+            raise answer
+    return found
 
 
 def _without_scale(given: Given, item: Node) -> Node:
@@ -120,8 +145,8 @@ def _symbols(nodes: Sequence[Node]) -> list[Symbol]:
     return [argument((i, item), is_whole(item), "xyzuvw"[i % 6]) for i, item in enumerate(nodes)]
 
 
-def _entropy(given: Given, nodes: Sequence[Node], mixed: bool = False) -> Form:
-    """If `mixed`, a node may have both atoms, which are summed over, and a density, which is integrated."""
+def _entropy(given: Given, nodes: Sequence[Node], mixed: Sequence[Node] = ()) -> Form:
+    """A node in `mixed` may have both atoms, which are summed over, and a density, which is integrated."""
     nodes = list(dict.fromkeys(nodes))
     if not nodes:
         return ZERO
@@ -131,7 +156,7 @@ def _entropy(given: Given, nodes: Sequence[Node], mixed: bool = False) -> Form:
     else:
         cores = list(dict.fromkeys(_without_scale(given, item) for item in nodes))
         symbols, parts = _symbols(cores), []
-        atoms = [_listed_atoms(given, item, mixed) for item in cores]
+        atoms = [_listed_atoms(given, item, item in mixed) for item in cores]
         for layer in _layers(atoms):
             terms = _layer_terms(given, cores, symbols, atoms, layer)
             parts.append(_integral(lambda: -p * log(p) if (p := value_of(terms)) else ZERO, symbols, layer))
@@ -189,23 +214,28 @@ def entropy(X: Any, base: Any = None, **options: Unpack[Options]) -> sympy.Expr:
     def compute(given: Given, nodes: list[Node], held: list[Node]) -> Form:
         if any(not given.is_discrete(item) and (nodes + held).count(item) > 1 for item in nodes):
             raise UndefinedError("a continuous variable has no density given itself, and so no entropy.")
-        return _difference([_entropy(given, nodes + held)], [_entropy(given, held)])
+        with suppress(UndefinedError) if held else nullcontext(), attempt():
+            return _difference([_entropy(given, nodes + held)], [_entropy(given, held)])
+        known = _with_atoms_if_needed(given, lambda _: _entropy(given, held, held))  # what is given may have any law
+        return _difference([_entropy(given, nodes + held, held)], [known])
 
     return _in_base("entropy", compute, [X], base, options)
 
 
 def _shared_information(given: Given, first: list[Node], second: list[Node], held: list[Node], mixed: bool) -> Form:
-    apart = [_entropy(given, first + held, mixed), _entropy(given, second + held, mixed)]
+    entropy_of = partial(_entropy, given, mixed=first + second + held if mixed else ())
+    apart = [entropy_of(first + held), entropy_of(second + held)]
     for item in first:
         if item in second and item not in held and not given.is_discrete(item):
-            between_atoms = every(relation(item - atom, NONZERO) for atom in _listed_atoms(given, item, mixed))
-            if not holds(mean(given, between_atoms), NIL):
+            if not holds(mean(given, every(relation(item - atom, NONZERO) for atom in _atoms(given, item))), NIL):
                 return PLUS_INFINITY
     try:
-        together = _entropy(given, first + second + held, mixed)
+        together = entropy_of(first + second + held)
     except UndefinedError:
+        if not mixed:
+            raise  # one of them may have had a table, since the conditions leave it only atoms
         return PLUS_INFINITY  # each has a density, but together they have none
-    return _difference(apart, [together, _entropy(given, held, mixed)])
+    return _difference(apart, [together, entropy_of(held)])
 
 
 def mutual_information(X: Any, Y: Any, base: Any = None, **options: Unpack[Options]) -> sympy.Expr:
