@@ -11,6 +11,7 @@ from symprob.calculus.limits import infinity, is_infinite
 from symprob.calculus.regions import Term, by_width
 from symprob.calculus.structure import by_power_of
 from symprob.calculus.workspace import check_size, record, setting, ws
+from symprob.engine.conjugacy import with_posteriors
 from symprob.engine.description import describe, describe_event, short
 from symprob.engine.finite import Table
 from symprob.engine.gaussian import without_gaussian_model
@@ -95,7 +96,7 @@ class Given:
             if not takes_shortcuts():
                 return found
             roots, left = without_gaussian_model(*found, self.frozen)
-            return roots, with_likelihoods(roots, left, self.frozen)
+            return with_posteriors(roots, with_likelihoods(roots, left, self.frozen), self.frozen)
 
         return remembered(("prepared", len(nodes), *nodes, *conditions, self.frozen), compute)
 
@@ -109,6 +110,13 @@ class Given:
                 self._normaliser(self._prepared([], unrelated)[1])
             record("unrelated", conditions=unrelated)
         return self._prepared(nodes, related)
+
+    def absorbed_into(self, item: Node) -> Node | None:
+        """A node whose own law is this one's under the conditions, if they have all gone into its variables."""
+        if not self.conditions or ws.steps is not None:
+            return None
+        (changed,), conditions = self._focused([item])
+        return None if conditions or changed is item else changed
 
     def check_possible(self) -> None:
         self._focused([])

@@ -81,6 +81,8 @@ def _mean(given: Given, item: Node) -> Form:
         for rule in (_by_sample_moments, _by_linearity, _by_independence, _by_family_moments):
             with suppress(Inapplicable), attempt():
                 return rule(given, item)
+        if (posterior := given.absorbed_into(item)) is not None:
+            return mean(Given((), given.frozen), posterior)
     return given.expectation(item)
 
 

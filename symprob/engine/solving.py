@@ -63,6 +63,7 @@ class Query:
     spell: Callable[[Any], Any] = write
     name: str = ""
     solved_for: sympy.Expr | None = None  # a symbol among the subjects that conditions should be solved for
+    is_moment: bool = False  # whether it is continuous in the law, unless the model has steps in it
     edges: bool = True  # whether the answer must also hold at the closed ends of the parameters' domains
 
 
@@ -203,7 +204,7 @@ class _Run:
         if model.labels and isinstance(result, sympy.Basic) and (self.variables or query.spell is not write):
             result = result.xreplace({write(code.data): label for label, code in model.labels.items()})
         result = result.xreplace(held.meanings) if self.variables else result
-        edges = _failing_edges(model, pieces, nodes) if query.edges else []
+        edges = _failing_edges(model, pieces, nodes, query.is_moment) if query.edges else []
         if listener is not None:
             listener(Solved(query, model, nodes, given, ws.steps or [], result))
         return result, edges
@@ -249,12 +250,12 @@ def _assume(model: Model, assumption: Boolean) -> None:
             model.validator.forbid(negation(part), Given(), problem)
 
 
-def _failing_edges(model: Model, pieces: list[Piece], subjects: list[Node]) -> list[Boolean]:
+def _failing_edges(model: Model, pieces: list[Piece], subjects: list[Node], is_moment: bool) -> list[Boolean]:
     edges = model.validator.edges
     if not edges:
         return []
     steps = [item for item in ws.cache("nodes").values() if item.op in ("rel", "floor", "select")]
-    jumpy = bool(steps or ws.generic)
+    jumpy = bool(steps) or not is_moment
     compared = symbols_of([*steps, *subjects])  # these do more than weigh the outcomes, as p does in P(X <= p)
     found = []
     for gap, jumps in edges:

@@ -1,20 +1,21 @@
 """Naming a law from the shape of its density. Each family guesses its parameters, and the guess is checked."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
 from symprob.calculus.cases import supposing
-from symprob.calculus.decisions import NEG, NONNEG, NONPOS, Split, decide, holds, sign, surely, wholeness
+from symprob.calculus.decisions import NEG, NONNEG, NONPOS, POS, Split, decide, holds, sign, surely, wholeness
 from symprob.calculus.elementary import NotReal, log, sqrt
-from symprob.calculus.form import ONE, ZERO, Form, Singular, Symbol, product, raw_power, total
+from symprob.calculus.form import ONE, ZERO, Form, Singular, Symbol, new_symbol, product, raw_power, release, total
 from symprob.calculus.functions import ceiling, floor
 from symprob.calculus.identities import is_zero, simplified
 from symprob.calculus.integrals import between
 from symprob.calculus.intervals import Profile
 from symprob.calculus.kernel import Kernel, view
 from symprob.calculus.structure import as_polynomial, by_dependence, coefficients
-from symprob.calculus.transform import NoClosedForm, substitute
+from symprob.calculus.transform import NoClosedForm, derivative, substitute
 from symprob.families import FAMILIES
 from symprob.families.family import Family
 
@@ -121,24 +122,66 @@ def whole_runs(profile: Profile) -> list[tuple[Any, Any, Form]]:
 def recognise(profile: Profile, x: Symbol) -> tuple[Family, tuple[Form, ...]] | None:
     """The most special family that has this density or mass function, and its parameters."""
     shape = Shape(profile, x)
-    for family in FAMILIES:
-        if shape.pieces and family.guess is not None and family.discrete == x.is_integer:
-            with suppress(*_NO_MATCH):
-                parameters = tuple(map(simplified, family.guess(shape)))
-                if _fits(family, parameters, shape):
-                    return family, parameters
+    for family, parameters in _guesses(shape):
+        with suppress(*_NO_MATCH):
+            if _fits(family, parameters, shape):
+                return family, parameters
     return None
 
 
-def _fits(family: Family, parameters: tuple[Form, ...], shape: Shape) -> bool:
-    x = shape.x
+def recognise_kernel(profile: Profile, x: Symbol) -> tuple[Family, tuple[Form, ...]]:
+    """The family whose density is a constant times this function, which has one formula."""
+    shape = Shape(profile, x)
+    for family, parameters in _guesses(shape) if len(shape.pieces) == 1 else ():
+        domains = zip(parameters, family.parameters.values())
+        with suppress(*_NO_MATCH), between(x, *shape.bounds):
+            value = shape.kernel.form()
+            if all(surely(gap, POS) for p, domain in domains for gap, _ in domain.gaps(p)):
+                if is_zero(derivative(value, x) - value * _logarithmic_slope(family, parameters, x)):
+                    return family, parameters
+    raise NoClosedForm
+
+
+def _logarithmic_slope(family: Family, parameters: tuple[Form, ...], x: Symbol) -> Form:
+    """f'/f. The parameters go in last, so that the family's constant is never worked out."""
+    symbols = [new_symbol(None) for _ in parameters]
+    try:
+        density = family.density(x, *symbols)
+        slope = derivative(density, x) / density
+        for symbol, value in zip(symbols, parameters):
+            slope = substitute(slope, symbol, value)
+        return slope
+    finally:
+        for symbol in symbols:
+            release(symbol)
+
+
+def _guesses(shape: Shape) -> Iterator[tuple[Family, tuple[Form, ...]]]:
+    for family in FAMILIES:
+        if shape.pieces and family.guess is not None and family.discrete == shape.x.is_integer:
+            try:
+                parameters = tuple(map(simplified, family.guess(shape)))
+                is_possible = _is_possible(family, parameters, shape)
+            except _NO_MATCH:
+                continue
+            if is_possible:
+                yield family, parameters
+
+
+def _is_possible(family: Family, parameters: tuple[Form, ...], shape: Shape) -> bool:
+    """Whether the parameters may be in their domains, and give the right support."""
     for value, domain in zip(parameters, family.parameters.values()):
-        if value.has(x) or not all(sign(gap) & mask for gap, mask in domain.gaps(value)):
+        if value.has(shape.x) or not all(sign(gap) & mask for gap, mask in domain.gaps(value)):
             return False
-    for ends, ours in zip(family.ends(*parameters), shape.bounds):
-        if bool(ends) != (ours is not None) or (ours is not None and not is_zero(ends[0] - ours)):
-            return False
-    # Both have mass one, so the density is the family's if it agrees with it wherever it is not zero.
+    return all(
+        bool(ends) == (ours is not None) and (ours is None or is_zero(ends[0] - ours))
+        for ends, ours in zip(family.ends(*parameters), shape.bounds)
+    )
+
+
+def _fits(family: Family, parameters: tuple[Form, ...], shape: Shape) -> bool:
+    """Both have mass one, so the density is the family's if it agrees with it wherever it is not zero."""
+    x = shape.x
     for low, high, value in shape.pieces:
         limits = [(x - end, mask) for end, mask in ((low, NONNEG), (high, NONPOS)) if end is not None]
         few = x.is_integer and len(limits) == 2 and (high - low).integer in (0, 1)

@@ -24,9 +24,8 @@ from symprob.model.numbers import exact
 
 
 def scalar(name: str, compute: Callable[..., Form], subjects: list[Any], options: Options) -> sympy.Expr:
-    return solve(
-        Query(compute, [exact(subject, f"the argument of {name}") for subject in subjects], name=name), **options
-    )
+    items = [exact(subject, f"the argument of {name}") for subject in subjects]
+    return solve(Query(compute, items, name=name, is_moment=True), **options)
 
 
 def _is_vector(X: Any) -> bool:
@@ -197,6 +196,7 @@ def mgf(X: Any, t: Any, **options: Unpack[Options]) -> sympy.Expr:
         subjects,
         name="mgf",
         solved_for=subjects[1],
+        is_moment=True,
     )
     return solve(query, **options)
 
