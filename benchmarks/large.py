@@ -4,7 +4,6 @@ import math
 import warnings
 from collections.abc import Callable
 from fractions import Fraction
-from importlib import import_module
 from typing import NamedTuple
 
 import sympy
@@ -50,7 +49,6 @@ def _agree(ours: sympy.Expr, theirs: Fraction | float) -> bool:
 
 
 def run() -> list[Table]:
-    import_module("numpy")  # symprob imports it late, and imports are timed on neither side
     names = symprob_names()
     versus = Table("problem", "symprob", "peer", "its time", "same value", "speed-up", "required", "holds")
     alone = Table("problem", "time", "peak memory", f"right, in under {MEMORY_LIMIT_MEGABYTES} MB")

@@ -1,6 +1,5 @@
 """Each problem of large.toml at ten times its size, and networks too entangled to eliminate."""
 
-from importlib import import_module
 
 from benchmarks.cases import MEMORY_LIMIT_MEGABYTES, Case, exact_value, large_cases, measure_case, symprob_names
 from benchmarks.measuring import Measurement
@@ -63,7 +62,6 @@ def _digits(*arguments: object) -> int:
 
 
 def run() -> list[Table]:
-    import_module("numpy")  # symprob imports it late, and imports are not timed
     names = symprob_names()
     verdict = f"solved, or refused in {QUICK_REFUSAL_SECONDS} s; under {MEMORY_LIMIT_MEGABYTES} MB"
     growth = Table("problem", "time", "at ten times", "growth", "growth of the answer", "peak memory", verdict)
