@@ -14,7 +14,7 @@ from symprob.calculus.cases import assumed, cases, in_order
 from symprob.calculus.decisions import NIL, NONNEG, Guard, Split, settled, surely
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.facts import Facts
-from symprob.calculus.form import Form, Singular, Symbol
+from symprob.calculus.form import Form, Singular, Symbol, symbols_in
 from symprob.calculus.intervals import Cell, value_of
 from symprob.calculus.limits import is_infinite
 from symprob.calculus.pieces import Piece, condition, piecewise, tidied, zero_wherever_defined
@@ -157,8 +157,9 @@ class _Run:
         for edge in (edge for edge in edges if edge not in passed):
             with suppress(UndefinedError, ModelError):
                 value = self.with_edges([*equations, edge], passed)
-                if not _same(result, edge, value):
-                    special.setdefault(value, []).append(edge)
+                if _same(result, edge, value):
+                    continue  # it gets no piece, so the later edges must still look at it
+                special.setdefault(value, []).append(edge)
             passed.add(edge)
         if not special:
             return result
@@ -175,6 +176,7 @@ class _Run:
         with setting(steps=None):
             for assumption in (*equations, *self.assumptions):
                 _assume(model, assumption)
+            model.compared = 0
             read = model.outcome if query.labels else model.value
             nodes = [read(s) if isinstance(s, sympy.Expr) else model.event(s) for s in query.subjects]
             events, held = [model.event(event) for event in self.events], Held(model, self.variables)
@@ -211,6 +213,7 @@ class _Run:
 
     def _pieces(self, model: Model, compute: Callable[[], Any], nodes: list[Node]) -> tuple[list[Piece], Function]:
         def question() -> Any:
+            _fix_pinned(model)
             if value_of(model.validator.exclusions):
                 return UndefinedError("the model does not allow these values of its symbols.")
             record("case")
@@ -218,6 +221,10 @@ class _Run:
                 answer = compute()
             except UndefinedError as error:
                 return error
+            except (NotReal, Singular):
+                if assumed(ws.facts.only([]), in_order(ws.facts.guards.values())) is None:
+                    raise Split from None  # the case is empty, which only shows with its guards in this order
+                raise
             record("answer", value=answer)
             return answer
 
@@ -235,6 +242,14 @@ class _Run:
             else:
                 pieces.append(Piece(guards, None if isinstance(answer, UndefinedError) else answer))
         return pieces, shape
+
+
+def _fix_pinned(model: Model) -> None:
+    """An integer symbol that this case leaves one value is given it, so that what vanishes there is seen to."""
+    for x in symbols_in(symbols_of(model.parameters.values()) & ws.integers):
+        low, high = ws.facts.range(x)
+        if low is not None and high is not None and low.value.ceil() == high.value.floor():
+            raise Split(Guard(x - low.value.ceil(), NIL))
 
 
 def _assume(model: Model, assumption: Boolean) -> None:
@@ -256,7 +271,8 @@ def _failing_edges(model: Model, pieces: list[Piece], subjects: list[Node], is_m
         return []
     steps = [item for item in ws.cache("nodes").values() if item.op in ("rel", "floor", "select")]
     jumpy = bool(steps) or not is_moment
-    compared = symbols_of([*steps, *subjects])  # these do more than weigh the outcomes, as p does in P(X <= p)
+    # These do more than weigh the outcomes, as p does in P(X <= p).
+    compared = model.compared | symbols_of([*steps, *subjects])
     found = []
     for gap, jumps in edges:
         for base in (base for base, e in gap.factored()[1] if base.mask and (not isinstance(e, int) or e > 0)):

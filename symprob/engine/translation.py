@@ -8,7 +8,7 @@ from symprob.calculus.decisions import NEG, NIL, NONNEG, NONPOS, NONZERO, POS, S
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.form import ONE, Singular, new_symbol
 from symprob.calculus.pieces import RELATIONS
-from symprob.calculus.reading import read_constant
+from symprob.calculus.reading import SMOOTH, read_constant
 from symprob.calculus.workspace import check_deadline, ws
 from symprob.engine.description import describe, short
 from symprob.engine.domains import real_where
@@ -29,6 +29,7 @@ from symprob.engine.nodes import (
     relation,
     selection,
     some,
+    symbols_of,
 )
 from symprob.engine.validation import Validator
 from symprob.errors import ModelError, UnsupportedError
@@ -55,6 +56,7 @@ class Expressions:
         self.validator = Validator()
         self.parameters: dict[sympy.Symbol, Node] = {}
         self.bound: dict[sympy.Symbol, Node] = {}  # the symbols of a density that is being read
+        self.compared = 0  # the symbols under a step or a comparison, which may be settled before it becomes a node
         self.labels: dict[Label, Node] = ws.cache("labels")
 
     def variable(self, variable: RandomVariable) -> Node:
@@ -128,6 +130,8 @@ class Expressions:
             )
         args = [self.value(arg) for arg in expr.args]
         u = args[0]
+        if not expr.is_Pow and expr.func not in SMOOTH:
+            self._note_compared(*args)
         match expr.func:
             case sympy.Pow:
                 return u ** args[1] if u is not FALSE else node("pow", args)
@@ -158,6 +162,10 @@ class Expressions:
                     f"cannot work with {short(expr)}. Random variables are real; declare symbols real too."
                 )
         return function(expr.func, *args)
+
+    def _note_compared(self, *items: Node) -> None:
+        if self.parameters:
+            self.compared |= symbols_of(items)
 
     def _angle(self, y: Node, x: Node) -> Node:
         base, half_turn = function(sympy.atan, y / x), self.value(sympy.pi)
@@ -198,15 +206,14 @@ class Expressions:
             for variable, other in (expr.args, expr.args[::-1]):
                 if isinstance(variable, RandomVariable):
                     check_label(variable, other)
-            return relation(
-                self.outcome(expr.args[0]) - self.outcome(expr.args[1]),
-                _MASKS[expr.operator if isinstance(expr, Equals) else expr.rel_op],
-            )
+            self._note_compared(gap := self.outcome(expr.args[0]) - self.outcome(expr.args[1]))
+            return relation(gap, _MASKS[expr.operator if isinstance(expr, Equals) else expr.rel_op])
         if expr.is_Relational:
             for side, direction in zip(expr.args, (1, -1)):
                 if side.is_Number and side.is_infinite:
                     return relation(const(direction if side.is_extended_positive else -direction), _MASKS[expr.rel_op])
-            return relation(self.value(expr.lhs) - self.value(expr.rhs), _MASKS[expr.rel_op])
+            self._note_compared(gap := self.value(expr.lhs) - self.value(expr.rhs))
+            return relation(gap, _MASKS[expr.rel_op])
         if isinstance(expr, Observed):
             return self.observed(expr)
         if isinstance(expr, sympy.And | sympy.Or):

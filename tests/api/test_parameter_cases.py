@@ -1,0 +1,57 @@
+"""An answer in symbols holds in every case of them: at either sign, at equal values and at the ends of a domain."""
+
+from contextlib import suppress
+from itertools import product
+
+import pytest
+import sympy
+from sympy import Max, Min, Rational, exp
+
+import symprob as sp
+from symprob import P, iid
+
+HALF = Rational(1, 2)
+SIGNED = (-2, -HALF, 0, Rational(1, 3), 2)
+CHANCES = (0, Rational(1, 3), 1)
+
+# Each is a query in its parameters, and the values that each parameter takes.
+QUERIES = {
+    "roots in some cases only": (
+        lambda a, b: P((a - b) / (sp.Uniform("X", 0, 1) ** 2 + 1) <= a),
+        [SIGNED, SIGNED],
+    ),
+    "a product of two signs": (
+        lambda a, b, c: P(c / (sp.Beta("X", c, 1) ** 2 + 1) > a * b),
+        [SIGNED, SIGNED, (HALF, 2)],
+    ),
+    "a median under powers": (lambda a, b: sp.median(Min(-sp.Beta("X", 3, 1), a * b)), [SIGNED, SIGNED]),
+    "a chance that is also a level": (lambda p: P(sp.Geometric("X", p) <= p), [CHANCES[1:]]),
+    "a chance in a minimum": (lambda p: P(Min(sp.Geometric("X", p), p) < 1), [CHANCES[1:]]),
+    "a chance that is also a value": (lambda p, at: sp.pmf(p * sp.Bernoulli("X", p), at), [CHANCES, CHANCES]),
+    "a spread of zero": (
+        lambda c, at: sp.pmf(sp.Die("D", 2) + sp.Normal("Y", 0, c) * sp.Bernoulli("B", HALF), at),
+        [(0, 1), (0, 1, 2)],
+    ),
+    "two edges at once": (
+        lambda c, z: sp.pgf(Max(X := sp.Bernoulli("X", c), sp.Uniform("Y", 0, X**2 + c)), z),
+        [CHANCES[1:], (0, HALF, 1)],
+    ),
+    "a die of one side": (lambda m, n: sp.Std(exp(-iid(sp.Die("X", m), n).max())), [(1, 2, 3), (1, 2)]),
+    "an urn that is emptied": (
+        lambda m, n: sp.Corr(X := sp.Hypergeometric("X", 4, m, n), X + sp.Binomial("Y", m, Min(X, 1))),
+        [range(5), range(5)],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", QUERIES)
+def test_solving_and_substituting_commute(name):
+    query, choices = QUERIES[name]
+    symbols = sympy.symbols(f"s:{len(choices)}", real=True)
+    general, compared = query(*symbols), 0
+    for values in product(*choices):
+        with suppress(sp.UndefinedError):
+            expected = query(*map(sympy.S, values))
+            assert float(general.subs(dict(zip(symbols, values)))) == pytest.approx(float(expected)), values
+            compared += 1
+    assert compared > 1
