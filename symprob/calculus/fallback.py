@@ -5,12 +5,13 @@ import random
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import takewhile
+from traceback import walk_stack
 from types import FrameType
 from typing import Any
 
 import sympy
 from flint import fmpq
-from mpmath import mp
 from sympy.integrals import meijerint
 
 from symprob.calculus.cases import assumed, supposing
@@ -41,6 +42,8 @@ from symprob.calculus.writing import rational, write
 # sympy's budget is counted in function calls, so that the same query always gets the same answer.
 CALL_BUDGET = 150_000
 CONFIRMATIONS = 3
+# These would leave half built a module or a table that sympy keeps, or would leave mpmath's precision changed.
+_UNINTERRUPTED = ("<module>", meijerint._create_lookup_table.__name__, "__exit__", "_set_prec", "_set_dps")
 
 
 class _OverBudget(BaseException):
@@ -84,28 +87,26 @@ def _within_budget(job: Callable[[], Any], budget: float = CALL_BUDGET) -> Any:
     def count(frame: FrameType, event: str, arg: Any) -> None:
         nonlocal calls
         calls += 1
-        # An exception is lost if it is raised while a generator is being closed, or spoils an import.
-        if calls % 256 == 0 and not frame.f_code.co_flags & inspect.CO_GENERATOR and not _is_setting_up(frame):
+        if calls % 256 == 0 and _can_be_interrupted(frame):
             check_deadline()
             if calls > budget:
                 raise _OverBudget
 
-    tracer, precision = sys.gettrace(), mp.prec
+    tracer = sys.gettrace()
     sys.settrace(count)
     try:
         return job()
     finally:
         sys.settrace(tracer)
-        mp.prec = precision
 
 
-def _is_setting_up(frame: FrameType | None) -> bool:
-    """Whether sympy is building something that it keeps, and would keep half built."""
-    while frame is not None and frame.f_code is not _within_budget.__code__:
-        if frame.f_code.co_name in ("<module>", meijerint._create_lookup_table.__name__):
-            return True
-        frame = frame.f_back
-    return False
+def _can_be_interrupted(frame: FrameType) -> bool:
+    """Not in a generator, which may be closing and would lose the exception, nor in code that minds its own time."""
+    if frame.f_code.co_flags & inspect.CO_GENERATOR:
+        return False
+    callers = takewhile(lambda code: code is not _within_budget.__code__, (f.f_code for f, _ in walk_stack(frame)))
+    is_theirs = frame.f_globals.get("__name__", "").startswith(("sympy", "mpmath"))
+    return is_theirs and not any(code.co_name in _UNINTERRUPTED for code in callers)
 
 
 def _from_sympy(integral: Form) -> Form | None:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 from typing import Any, NamedTuple
 
 from flint import acb, arb, ctx, fmpq, fmpz_poly
@@ -11,7 +12,8 @@ from symprob.calculus.form import Atom, Form
 from symprob.calculus.workspace import check_deadline
 from symprob.errors import UnsupportedError
 
-_PRECISION_LOCK = threading.RLock()  # flint's precision is one setting for the whole process
+_FLINT = threading.RLock()  # flint's precision is one setting for the whole process, so threads take turns
+TURN_SECONDS, PAUSE_SECONDS = 2e-3, 5e-5
 _NEVER_TINY = {"base", "pi", "log", "sin", "cos", "atan", "asin", "lambertw", "gamma", "zeta", "polylog"}
 
 
@@ -49,10 +51,40 @@ _BALLS: dict[Any, Callable[..., arb]] = {
 }
 
 
+class _Turn(threading.local):
+    outside = 0  # the precision that this thread found, for as long as it has a turn
+    ends = 0.0
+
+
+_turn = _Turn()
+
+
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
-    with _PRECISION_LOCK, ctx.workprec(bits):
-        yield
+    with _FLINT:
+        before, outside = ctx.prec, _turn.outside
+        try:
+            _turn.outside, ctx.prec = outside or before, bits
+            yield
+        finally:
+            _turn.outside, ctx.prec = outside, before
+
+
+def give_way() -> None:
+    """In long work under `precision`: heed the deadline, and let other threads meet theirs."""
+    check_deadline()
+    if monotonic() > _turn.ends:
+        if _turn.outside and threading.active_count() > 1:
+            bits, ctx.prec = ctx.prec, _turn.outside
+            threading.Condition(_FLINT).wait(PAUSE_SECONDS)  # this lets go, however deeply the lock is held
+            ctx.prec = bits
+        _turn.ends = monotonic() + TURN_SECONDS
+
+
+def magnitude(value: arb) -> int:
+    """About the binary logarithm of the midpoint's size; 0 for zero."""
+    mantissa, exponent = value.mid().man_exp()
+    return int(exponent) + mantissa.bit_length()
 
 
 def real_roots(coefficients: tuple[int, ...]) -> list[arb]:

@@ -8,10 +8,11 @@ from flint import acb, arb
 from sympy import Expr
 from sympy.core.relational import Relational
 
+from symprob.calculus.ball_functions import NAN, is_infinite, is_undefined
+from symprob.calculus.balls import Unspecified, Values, evaluate, holds
 from symprob.calculus.numeric import precision
 from symprob.calculus.open_forms import has_open_form
 from symprob.calculus.workspace import check_deadline
-from symprob.checking.balls import NAN, Unspecified, Values, evaluate, holds, is_infinite, is_undefined
 from symprob.checking.points import Point, sample_points
 from symprob.checking.target import Kind, Target
 from symprob.errors import LimitError

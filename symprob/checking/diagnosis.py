@@ -8,10 +8,10 @@ from typing import Any
 import sympy
 from sympy import Expr
 
+from symprob.calculus.ball_functions import is_undefined
 from symprob.calculus.numeric import precision
 from symprob.calculus.open_forms import has_open_form
 from symprob.checking.answers import Member
-from symprob.checking.balls import is_undefined
 from symprob.checking.comparison import BITS, Comparison, equal, value_at
 from symprob.checking.judging import weigh
 from symprob.checking.laws import NamedLaw

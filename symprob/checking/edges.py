@@ -8,7 +8,8 @@ import sympy
 from flint import acb, arb
 from sympy import Basic, Expr, S, Symbol
 
-from symprob.checking.balls import NAN, Unspecified, Values, evaluate, sign
+from symprob.calculus.ball_functions import NAN, sign
+from symprob.calculus.balls import Unspecified, Values, evaluate
 
 _STEPS = (sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod)
 _KINKS = (sympy.Abs, sympy.sign, sympy.Heaviside)

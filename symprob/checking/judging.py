@@ -7,9 +7,9 @@ import sympy
 from flint import acb, arb, fmpq
 from sympy import Expr
 
+from symprob.calculus.ball_functions import is_infinite, is_undefined, sign
 from symprob.calculus.numeric import precision
 from symprob.checking.answers import Chain, Member
-from symprob.checking.balls import is_infinite, is_undefined, sign
 from symprob.checking.comparison import BITS, Comparison, Sample
 from symprob.checking.laws import NamedLaw
 from symprob.checking.proof import is_proved
@@ -77,11 +77,11 @@ def decimal_text(value: acb | None, digits: int) -> str:
         return "no value"
     if not value.is_finite():
         return "no value" if is_undefined(value) else "∞" if sign(value) > 0 else "-∞"
-    real, imaginary = (_digits(part, digits) for part in (value.real, value.imag))
+    real, imaginary = (significant(part, digits) for part in (value.real, value.imag))
     return real if imaginary == "0" else f"{real} + {imaginary}i".replace("+ -", "- ")
 
 
-def _digits(value: arb, digits: int) -> str:
+def significant(value: arb, digits: int) -> str:
     if value.contains(0):
         return "0"
     mantissa, e, exponent = value.mid().str(digits, radius=False, more=True).partition("e")
@@ -99,7 +99,7 @@ def _told_apart(sample: Sample) -> tuple[str, str]:
 
 def _place(coordinates: dict[Any, fmpq | arb]) -> str:
     with precision(BITS):
-        return ", ".join(f"{text(symbol)} = {_digits(arb(x), 12)}" for symbol, x in coordinates.items())
+        return ", ".join(f"{text(symbol)} = {significant(arb(x), 12)}" for symbol, x in coordinates.items())
 
 
 def _with_decimal(expr: Expr, decimal: str) -> str:

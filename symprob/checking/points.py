@@ -9,10 +9,11 @@ from typing import TypeAlias
 from flint import acb, arb, fmpq
 from sympy import Basic, Expr, Ge, Gt, Le, Lt, Symbol, default_sort_key
 
+from symprob.calculus.ball_functions import whole_number
+from symprob.calculus.balls import Values, holds
 from symprob.calculus.numeric import to_fraction
 from symprob.calculus.open_forms import has_open_form
 from symprob.calculus.workspace import check_deadline
-from symprob.checking.balls import Values, holds, whole_number
 from symprob.checking.edges import Gap, corners, gaps_in, roots, steep_places
 from symprob.checking.target import Kind, Target
 

@@ -8,9 +8,9 @@ from flint import acb, arb, arb_mat
 from sympy import Basic, Dummy, Expr, Rational
 from sympy.core.relational import Relational
 
+from symprob.calculus.balls import Values, evaluate
 from symprob.calculus.numeric import precision
 from symprob.calculus.open_forms import has_open_form
-from symprob.checking.balls import Values, evaluate
 from symprob.checking.comparison import BITS, Comparison, value_at
 from symprob.checking.target import Target
 

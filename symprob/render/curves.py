@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
-import mpmath
 import sympy
 
 from symprob.calculus.open_forms import compiled, has_open_form
@@ -31,10 +30,9 @@ def numeric(expr: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Callable[..., 
 
     def value(*point: float) -> float:
         try:
-            found = complex(function(*map(mpmath.mpf, point)))
-        except (ArithmeticError, ValueError, TypeError):
+            return function(*point)
+        except UnsupportedError:
             return math.nan
-        return found.real if abs(found.imag) <= 1e-9 * (1 + abs(found.real)) else math.nan
 
     return value
 

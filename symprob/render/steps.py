@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-import mpmath
 import sympy
+from mpmath.libmp import to_str
 from sympy import S
 
-from symprob.calculus.open_forms import has_open_form
+from symprob.calculus.open_forms import as_float, has_open_form, real_constant
 from symprob.render.shown import Shown
 
 DIGITS = 4
@@ -45,8 +45,7 @@ def equal(*sides: Any, where: Any = S.true) -> Chain:
 
 
 def decimal(number: sympy.Number) -> Shown:
-    near = mpmath.mpf(number._as_mpf_val(53))
-    digits = mpmath.nstr(near, DIGITS, strip_zeros=False, min_fixed=-5, max_fixed=DIGITS)
+    digits = to_str(sympy.Float(number, 15)._mpf_, DIGITS, strip_zeros=False, min_fixed=-5, max_fixed=DIGITS)
     return Shown("decimal", (digits.replace("e+", "e").rstrip("."),))
 
 
@@ -54,9 +53,9 @@ def with_decimal(chain: Chain, value: Any) -> Chain:
     """The chain with the value's first digits after it, if it is a real number that is not whole."""
     if not isinstance(value, sympy.Expr) or value.is_Matrix or not value.is_number or value.is_Integer:
         return chain
-    if has_open_form(value) or not (near := value.evalf(DIGITS + 8)).is_Float or near._prec < 20:
+    if has_open_form(value) or (near := real_constant(value)) is None:
         return chain
-    shown = decimal(near)
+    shown = decimal(value if value.is_Rational else as_float(near, 53))
     (digits,) = shown.args
     if value.is_Rational and "e" not in digits and sympy.Rational(digits) == value:
         return Chain((*chain.sides, Shown("decimal", (digits.rstrip("0"),))), (*chain.signs, "="), chain.where)

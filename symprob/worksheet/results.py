@@ -6,10 +6,9 @@ from typing import Any
 import sympy
 from flint import fmpq
 
-from symprob.calculus.numeric import precision
+from symprob.calculus.open_forms import real_constant
 from symprob.calculus.workspace import calculate
-from symprob.checking.balls import evaluate
-from symprob.checking.judging import decimal_text
+from symprob.checking.judging import significant
 from symprob.checking.targets import as_function
 from symprob.errors import LimitError
 from symprob.queries import Law
@@ -17,7 +16,6 @@ from symprob.render import escape_latex, latex, text
 from symprob.render.shown import family_member
 
 _DIGITS = 6
-_BITS = (128, 1024, 16384)
 _SECONDS_FOR_A_DECIMAL = 10
 
 
@@ -27,17 +25,13 @@ class Chances(dict[sympy.Symbol, sympy.Expr]):
 
 def decimal(value: Any, digits: int = _DIGITS) -> str | None:
     """The value to that many significant digits, if it is one finite real number."""
-    if not isinstance(value, sympy.Expr) or value.is_Matrix or value.free_symbols:
+    if not isinstance(value, sympy.Expr) or value.is_Matrix:
         return None
-    for bits in _BITS:
-        with precision(bits):
-            try:
-                ball = calculate(lambda: evaluate(value, {}), _SECONDS_FOR_A_DECIMAL)
-            except LimitError:
-                return None
-        if ball.is_zero() or ball.is_finite() and ball.rel_accuracy_bits() > 40:
-            return decimal_text(ball, digits) if ball.imag.contains(0) else None
-    return None
+    try:
+        ball = calculate(lambda: real_constant(value), _SECONDS_FOR_A_DECIMAL)
+    except LimitError:
+        return None
+    return None if ball is None else significant(ball, digits)
 
 
 def approximation(value: Any) -> tuple[str, str] | None:

@@ -12,7 +12,6 @@ from mpmath import mp
 from scipy.integrate import quad
 
 import symprob
-from symprob.calculus.open_forms import compiled
 from symprob.model.events import is_event
 from symprob.model.laws import Defined, Law
 from symprob.model.variable import Equals, RandomVariable, variables_in
@@ -134,10 +133,9 @@ class Evaluator:
         values = [self(arg, at) for arg in args]
         if known := FUNCTIONS.get(function) or getattr(mpmath, function.__name__, None):
             return known(*values)
-        symbols = sympy.symbols(f"a:{len(values)}")
         if not hasattr(sympy, function.__name__):
             raise NoNumber
-        return compiled(function(*symbols), symbols)(*values)
+        return function(*map(sympy.sympify, values))._to_mpmath(mp.prec)
 
     def slope(self, at, value, x, _partial):
         step = mp.mpf(10) ** -12
