@@ -5,12 +5,8 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
-_GREEK_NAMES = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau upsilon phi "
-    "chi psi omega"
-)
-GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξοπρστυφχψω"))
-GREEK |= {name.title(): letter.upper() for name, letter in GREEK.items()}
+from symprob.render.escaping import GREEK
+
 GREEK_LETTERS = "".join(GREEK.values())
 
 _SPELLED_OUT = str.maketrans({letter: name for name, letter in GREEK.items()} | dict.fromkeys("{}\\ "))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from symprob.notation.errors import NotationError
-from symprob.notation.names import GREEK
+from symprob.render.escaping import GREEK
 
 # Ends a word without being a space, so that `2\pi\ln x` stays glued.
 SEAM = "\u2063"

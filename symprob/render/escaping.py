@@ -3,12 +3,15 @@
 import re
 import unicodedata
 
-_GREEK_NAMES = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
-    "omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-)
-GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"))
-GREEK_COMMANDS = {letter: f"\\{name}" for name, letter in GREEK.items()}
+from sympy.core.alphabets import greeks
+from sympy.printing.latex import tex_greek_dictionary
+from sympy.printing.pretty.pretty_symbology import greek_unicode
+
+GREEK: dict[str, str] = {name: greek_unicode[name] for small in greeks for name in (small, small.title())}
+# LaTeX has no command for a letter that looks like a Latin one.
+GREEK_COMMANDS = {
+    letter: f"\\{name}" for name, letter in GREEK.items() if tex_greek_dictionary.get(name, f"\\{name}") == f"\\{name}"
+}
 _OTHER_SPELLINGS = {"lam": "lambda", "lamda": "lambda"}
 _ESCAPES = {character: f"\\{character}" for character in "_%&#${}"} | {
     "\\": r"\textbackslash{}",
