@@ -1,6 +1,7 @@
 """The command line: arguments, files and exit statuses."""
 
 import codecs
+import gc
 import os
 import sys
 from collections import Counter
@@ -117,6 +118,7 @@ def main() -> None:
       symprob solve homework.prob -o homework.html
       symprob grade key.prob answers.csv -o results.csv
     """
+    gc.freeze()  # searching the libraries for garbage, on the way and at exit, would take a tenth of a short run
 
 
 @main.command()

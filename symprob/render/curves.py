@@ -1,8 +1,9 @@
 """A law as numbers to draw: where most of it lies, its smooth stretches, and its atoms."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -61,9 +62,24 @@ def _level(cdf: Callable[[float], float], p: float) -> float:
     while not cdf(high) >= p and high < 1e300:
         low, high = high, 4 * high
     for _ in range(60):
-        middle = (low + high) / 2
-        low, high = (low, middle) if cdf(middle) >= p else (middle, high)
+        if abs((reached := cdf(middle := (low + high) / 2)) - p) < TAIL / 100:
+            return middle
+        low, high = (low, middle) if reached >= p else (middle, high)
     return high
+
+
+def _mass_function(pmf: sympy.Expr) -> Callable[[int], float]:
+    """Single values are looked up, since trying hundreds of cases for each would be slow."""
+    rows = list(pmf.args) if pmf.is_Piecewise else [(pmf, True)]
+    listed: dict[int, sympy.Expr] = {}
+    while rows[1:] and all(
+        isinstance(case, sympy.Eq) and case.lhs == _K and case.rhs.is_Integer for case in sympy.Or.make_args(rows[0][1])
+    ):
+        value, where = rows.pop(0)
+        for case in sympy.Or.make_args(where):
+            listed.setdefault(int(case.rhs), value)
+    others = numeric(sympy.Piecewise(*rows, evaluate=False), [_K])
+    return cache(lambda k: numeric(listed[k], [_K])(k) if k in listed else others(k))
 
 
 class Curves:
@@ -77,8 +93,8 @@ class Curves:
         return self.law.cdf(_X)
 
     @cached_property
-    def pmf(self) -> sympy.Expr:
-        return self.law.pmf(_K)
+    def mass(self) -> Callable[[int], float]:
+        return _mass_function(self.law.pmf(_K))
 
     @cached_property
     def support(self) -> sympy.Set:
@@ -94,6 +110,10 @@ class Curves:
         return self.law.pdf(_X) if self.law.kind == "continuous" else self.cdf.diff(_X)
 
     def _levels(self, levels: list[float]) -> list[float]:
+        if isinstance(self.support, sympy.FiniteSet) and all(value.is_Integer for value in self.support.args):
+            values = sorted(map(int, self.support.args))
+            totals = list(accumulate(map(self.mass, values)))
+            return [values[bisect_left(totals, p)] for p in levels]
         try:
             if not has_open_form(self.cdf):
                 function = numeric(self.cdf, [_X])
@@ -114,7 +134,9 @@ class Curves:
         if (middle := third - first) > 1e-9 * (high - low):
             low, high = max(low, first - 2.5 * middle), min(high, third + 2.5 * middle)
         if isinstance(self.support, sympy.Set) and not self.support.free_symbols:
-            least, greatest, reach = float(self.support.inf), float(self.support.sup), (high - low) / 2 + 1e-9
+            is_listed = isinstance(self.support, sympy.FiniteSet)  # whose own `inf` is slow
+            ends = list(map(float, self.support.args if is_listed else (self.support.inf, self.support.sup)))
+            least, greatest, reach = min(ends), max(ends), (high - low) / 2 + 1e-9
             reach += 12 * (self.law.kind == "discrete")
             low, high = least if low - least <= reach else low, greatest if greatest - high <= reach else high
         margin = 0.06 * (high - low) if high - low > 1e-9 * abs(high) + 1e-15 else 1.0
@@ -134,7 +156,7 @@ class Curves:
         if isinstance(self.support, sympy.FiniteSet) and not all(value.is_Integer for value in self.support):
             values = sorted(value for value in self.support if span[0] <= numeric(value, [])() <= span[1])
             return [(float(value), numeric(self.law.pmf(value), [])()) for value in values]
-        mass, low, high = numeric(self.pmf, [_K]), math.ceil(span[0]), math.floor(span[1])
+        mass, low, high = self.mass, math.ceil(span[0]), math.floor(span[1])
         return [(k, p) for k in range(low, high + 1, (high - low) // MAX_ATOMS + 1) if (p := mass(k)) > 0]
 
     def cumulative(self, span: Span) -> list[Stretch]:

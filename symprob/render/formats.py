@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 from importlib import import_module
 
 from symprob.render.escaping import GREEK_COMMANDS, unescaped
@@ -39,6 +40,7 @@ def latex_document(body: str) -> str:
     return f"{_PREAMBLE}{declarations}\\begin{{document}}\n{body}\n\\end{{document}}\n"
 
 
+@lru_cache(maxsize=256)  # the steps name the same things again and again
 def mathml(formula: str, display: bool = False) -> str:
     """A `<math>` element for a LaTeX formula, in which all that is in `\\text` is plain text."""
     texts: list[str] = []

@@ -13,6 +13,8 @@ from symprob.checking.targets import arguments_of
 from symprob.errors import SymprobError
 from symprob.worksheet.entries import Entry
 
+_FRAME = (0.14, 0.17, 0.82, 0.71)  # fixed, since matplotlib's own layout draws the whole figure twice more
+
 
 def _law_of(entry: Entry) -> queries.Law | None:
     """The law that a query describes, if it is of one variable and has no unknown parameters."""
@@ -31,8 +33,10 @@ def figure_of(entry: Entry) -> str:
     try:
         if (law := _law_of(entry)) is None:
             return ""
-        figure = import_module("matplotlib.figure").Figure(figsize=(6, 2.8), layout="constrained")
-        law.plot("cdf" if entry.problem and entry.problem.questions[0].name == "cdf" else None, ax=figure.subplots())
+        figure = import_module("matplotlib.figure").Figure(figsize=(6, 2.8))
+        ax = figure.add_axes(_FRAME)
+        ax.locator_params(nbins=6)
+        law.plot("cdf" if entry.problem and entry.problem.questions[0].name == "cdf" else None, ax=ax)
     except SymprobError as error:
         return f"<p>There is no plot: {html.escape(str(error))}</p>"
     image = io.BytesIO()
