@@ -13,7 +13,7 @@ from symprob.checking.targets import arguments_of
 from symprob.errors import SymprobError
 from symprob.worksheet.entries import Entry
 
-_FRAME = (0.14, 0.17, 0.82, 0.71)  # fixed, since matplotlib's own layout draws the whole figure twice more
+_FRAME = (0.17, 0.17, 0.79, 0.71)  # fixed, since matplotlib's own layout draws the whole figure twice more
 
 
 def _law_of(entry: Entry) -> queries.Law | None:
