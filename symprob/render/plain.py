@@ -46,8 +46,10 @@ class Plain(Printer):
         return None
 
     def statistic(self, variable: RandomVariable, law: Statistic) -> Printed:
-        is_ranked = law.kind == "order" and variable.name.startswith("order")
-        return Printed(f"{self(law.sample.base, ATOM)}_({self(law.argument)})" if is_ranked else variable.name)
+        word, base = variable.name.partition("(")[0], law.sample.base
+        if word == "order":
+            return Printed(f"{self(base, ATOM)}_({self(law.argument)})")
+        return Printed(word + self.bracketed([base, law.argument] if law.kind == "count" else [base]))
 
     def shortened(self, digits: str) -> str:
         return f"[{digits[:8]}…{digits[-8:]}, {len(digits)} digits]"

@@ -113,11 +113,11 @@ class Printer:
     def _symbol(self, symbol: sympy.Symbol) -> Printed:
         if isinstance(symbol, Label):
             return self._words(symbol.name)
+        index = symbol.name.rpartition("_")[2]
+        if getattr(symbol, "origin", None) is not None and index.isdecimal():
+            return Printed(self.subscripted(self(symbol.origin.base, ATOM), index))
         if isinstance(symbol, RandomVariable) and isinstance(symbol.law, Statistic):
             return self.statistic(symbol, symbol.law)
-        stem, _, index = symbol.name.rpartition("_")
-        if getattr(symbol, "origin", None) is not None and index.isdecimal():
-            return Printed(self.subscripted(self.name(stem), index))
         return Printed(self.name(symbol.name))
 
     def _plus(self, *terms: Any) -> Printed:

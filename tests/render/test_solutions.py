@@ -1,6 +1,7 @@
 """What a model solution of each kind must show."""
 
 import pytest
+import sympy
 from sympy import Rational, exp, floor, symbols
 
 import symprob
@@ -104,3 +105,31 @@ def test_a_label_is_never_put_on_only_a_part_of_its_quantity():
     assert_shows(derive(pdf, exp(T), y, given=2 * T < -1), "denominator", "Divide")
     coins = iid(symprob.Bernoulli("C", 0.25), 2)
     assert_shows(derive(P, (coins.sum() >= 2 * coins.min()) & (coins.min() > 0)), "1/16")
+
+
+def test_a_table_of_fractions_is_shown_in_its_own_values():
+    halves = iid(1 / Die("X", 2), 5)
+    assert_shows(derive(P, halves.sum() > halves[0]), "P(S = 2) + P(S = 5/2)")
+    pair = iid(symprob.DiscreteUniform("Y", [0, 0.5, 1, 1]), 2)
+    assert_shows(derive(P, pair.min() / Uniform("X", 0, 1.5) < pair.sum() - 0.5), "= 83/144")
+
+
+def test_a_part_of_a_law_is_not_called_the_whole():
+    count, coins = Poisson("X", 0.5), iid(symprob.Bernoulli("Y", 0.25), Die("Z", 2))
+    assert_shows(derive(symprob.entropy, (coins.mean(), coins.count(count))), "· P(")
+
+
+def test_a_part_that_is_solved_first_keeps_what_was_observed():
+    centre = Normal("Y", 0, 2)
+    least = sympy.Min(Normal("X", 0.5, 1), Normal("U", centre, 1))
+    assert_shows(derive(E, 1 / (1 + least**2), given=Eq(centre, 0.375)), "Together these give f_W(w | Y = 0.375)")
+
+
+def test_an_event_that_is_certain_on_its_face():
+    total = sum(symprob.Draws("A B C", [1, sympy.sqrt(2), 2]))
+    assert derive(P, total >= 1, given=total**2 > 1).result == 1
+
+
+def test_draws_and_statistics_are_spelt_as_formulas():
+    assert_shows(derive(P, sum(symprob.Draws("A B C", [1, 2, 3, 4])) > 7), "S = A + B + C")
+    assert "max(indicator(D > 4))" in str(derive(E, iid(symprob.indicator(Die("D") > 4), 2).max()))

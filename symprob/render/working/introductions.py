@@ -15,7 +15,7 @@ from symprob.calculus.workspace import calculate, ws
 from symprob.calculus.writing import write
 from symprob.engine.lowering import Factor
 from symprob.engine.models import Model
-from symprob.engine.nodes import EVENT_OPERATIONS, Node, subnodes, variables_of
+from symprob.engine.nodes import EVENT_OPERATIONS, Node, rewritten, subnodes, variables_of
 from symprob.engine.sources import NamedLaw, RowsLaw, Source, StatisticLaw
 from symprob.families.family import Family
 from symprob.model.laws import Component, Defined, Density, Gaussian, Named, Select, Table, Urn
@@ -28,6 +28,7 @@ from symprob.render.shown import (
     family_member,
     law_at,
     listing,
+    plus,
     related,
     substituted,
     total,
@@ -110,6 +111,8 @@ def definition(names: Names, variable: RandomVariable) -> list[Any]:
     if item.op != "var":
         return [related(variable, "=", names.expression(item))]
     law = item.data.law
+    if item.data.definition is not None and isinstance(law, RowsLaw):
+        return [variable, " numbers the values of ", names.expression(item.data.definition)]
     if item.data.definition is not None and names.is_floored(item.data.definition):
         return [related(variable, "=", sympy.floor(names.expression(item.data.definition), evaluate=False))]
     if item.data.definition is not None:
@@ -121,6 +124,10 @@ def definition(names: Names, variable: RandomVariable) -> list[Any]:
     size, i = names.expression(law.sample.size), sympy.Symbol("i")
     if law.kind == "total" and law.argument.op in EVENT_OPERATIONS:
         return [variable, " counts how many of the ", size, " have ", names.event(law.argument)]
+    if law.kind == "total" and law.sample.population:
+        draws = [law.sample.member(j) for j in range(int(size))]
+        terms = (rewritten([law.argument], {draws[0]: draw}.get)[0] for draw in draws)
+        return [related(variable, "=", plus(map(names.expression, terms)))]
     if law.kind == "total":
         summand = names.expression(law.argument)
         member = substituted(summand, {v: sympy.Symbol(f"{v.name}_i") for v in summand.atoms(RandomVariable)})

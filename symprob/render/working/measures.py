@@ -1,6 +1,7 @@
 """A probability, mean or density as an integral over the model, and conditioning by a ratio of two of them."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import sympy
@@ -38,10 +39,12 @@ MAX_ELIMINATIONS = 5
 
 
 def label_of(n: Narrator, weight: Node, targets: Sequence[Target], given: Sequence[Any]) -> Shown:
-    if targets:
-        name = "pdf" if any(target.density for target in targets) else "pmf"
-        return law_at(name, [n.names.letter(t.node) for t in targets], [n.form(t.at) for t in targets], given)
-    return n.mean_of(weight, given)
+    if not targets:
+        return n.mean_of(weight, given)
+    name = "pdf" if any(target.density for target in targets) else "pmf"
+    law = partial(law_at, name, [n.names.letter(t.node) for t in targets], [n.form(t.at) for t in targets])
+    # With a weight, it is the part of the law that lies in that event.
+    return law(given) if weight is TRUE else times([law([n.names.event(weight), *given]), n.mean_of(weight, given)])
 
 
 def _is_plain(request: Request) -> bool:
@@ -384,7 +387,8 @@ def subproblem(n: Narrator, block: Block) -> None:
         return
     source, made = block.start.data["source"], block.end.data["source"]
     n.say(*let(n, block["node"]), "First find the law of ", n.names.letter(block["node"]), " by itself.")
-    n.tell(block.children, label_of(n, TRUE, [Target(block["node"], block["x"], not source.is_integer)], ()))
+    target, given = Target(block["node"], block["x"], not source.is_integer), list(map(n.names.event, n.observed))
+    n.tell(block.children, label_of(n, TRUE, [target], given))
     n.first_time("law", made.law)
     if made is not source:
         n.say("This is a standard law: ", related(n.names.variable(made), "~", named_law(n, made.law)), ".")

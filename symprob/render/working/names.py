@@ -1,5 +1,6 @@
 """The letters of one derivation: the user's own where there are any, and fresh ones for what the engine made."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, count
 from typing import Any
@@ -8,7 +9,8 @@ import sympy
 
 from symprob.calculus.decisions import NIL, NONPOS
 from symprob.calculus.form import Form
-from symprob.calculus.workspace import ws
+from symprob.calculus.ratio import common_denominator
+from symprob.calculus.workspace import Step, ws
 from symprob.calculus.writing import write
 from symprob.engine.description import describe, describe_event
 from symprob.engine.nodes import EVENT_OPERATIONS, Node, linear_parts, node, relation, rewritten
@@ -46,6 +48,7 @@ class Names:
         self.values: dict[Any, sympy.Expr] = {}
         self.dummies: dict[sympy.Dummy, sympy.Expr] = {}
         self.definitions: dict[RandomVariable, Node] = {}  # of the letters that are not the user's
+        self.tabulated: dict[Any, list[Any]] = dict(_tabulated(solved.steps))
         for variable, item in model.nodes.items():
             if item.variables and (item not in self.variables or variable.named_by_user and not self._is_users(item)):
                 self._name(item, variable)
@@ -85,6 +88,7 @@ class Names:
             at_most = sympy.Le(self.expression(item), self.meaning(x), evaluate=False)
             self.spelt.setdefault(relation(item - solved.model.parameter(x), NONPOS), at_most)
         for (item, _), x in ws.cache("arguments").items():
+            item = item[1] if isinstance(item, tuple) else item  # a place in a tuple, and the node there
             if isinstance(item, Node):
                 self._hold(self.letter(item, "Y"), ws.meanings[x.index], query.name != "quantile", x.is_integer)
         for condition in solved.given.conditions:
@@ -133,6 +137,9 @@ class Names:
             self.variables[source.node] = self._made(source)
         return self.variables[source.node]
 
+    def _letter_for(self, definition: Any) -> Any:
+        return self.letter(definition, "S" if definition.op == "add" else "W")
+
     def _made(self, source: Source) -> Any:
         if isinstance(source.law, StatisticLaw):
             wish = (
@@ -143,8 +150,13 @@ class Names:
             return self._new_variable(
                 source.node, "Q" if source.law.kind == "squares" else wish, self.spelt.get(source.node)
             )
+        if isinstance(source.law, RowsLaw) and (values := self.tabulated.get(source.definition)):
+            # The source is a whole code for the value.
+            if any(isinstance(value, Form) for value in values):
+                return self._new_variable(source.node, "J", None)
+            return self._letter_for(source.definition) * common_denominator(values)
         if source.definition is not None and source.law is not None:
-            return self.letter(source.definition, "S" if source.definition.op == "add" else "W")
+            return self._letter_for(source.definition)
         known = self.by_name.get(source.name) if source.definition is None else None
         if (
             known is not None
@@ -237,6 +249,15 @@ class Names:
 
     def outcome(self, value: sympy.Expr) -> sympy.Expr:
         return self.labels.get(value, value)
+
+
+def _tabulated(records: list[Step]) -> Iterator[tuple[Node, list[Any]]]:
+    """Each node that the engine replaced by a table, with its values."""
+    for rule, data, *_ in records:
+        if rule == "finite part":
+            yield data["node"], [key[0] for key in data["table"].weights]
+        for i, statistic in enumerate(data["statistics"] if rule == "finite sample" else ()):
+            yield statistic.node, [key[i] for table in data["tables"].values() for key in table.weights]
 
 
 def _key(name: str) -> str:

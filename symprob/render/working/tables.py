@@ -61,6 +61,9 @@ def _probability(n: Narrator, label: Any, factors: Sequence[Node], value: Form) 
     """One step that finds the chance of all the factors, from the outcomes that meet them."""
     sources = ancestry(factors)
     letters = define(n, factors)
+    if not sources:
+        n.say("Chance plays no part here:", equal(label, n.form(value)))
+        return
     if prod(support_size(source) or 1 for source in sources) > MAX_OUTCOMES or not value or has_row_numbers(sources):
         is_one_table = len(sources) == 1 or all(source.definition is not None for source in sources)
         how = (
