@@ -14,7 +14,7 @@ from symprob.errors import UnsupportedError
 
 _FLINT = threading.RLock()  # flint's precision is one setting for the whole process, so threads take turns
 TURN_SECONDS, PAUSE_SECONDS = 2e-3, 5e-5
-_NEVER_TINY = {"base", "pi", "log", "sin", "cos", "atan", "asin", "lambertw", "gamma", "zeta", "polylog"}
+_NEVER_TINY = {"base", "exp", "pi", "log", "sin", "cos", "atan", "asin", "lambertw", "gamma", "zeta", "polylog"}
 
 
 class Root(NamedTuple):
@@ -144,20 +144,27 @@ def constant_sign(form: Form) -> int | None:
                 return 1 if ball > 0 else -1
             if not ball.is_finite() and bits > 1000:
                 return None
-            if bits >= most and abs(ball) < arb(2) ** (-bits // 2) and _has_no_tails(form):
+            if bits >= most and abs(ball) < arb(2) ** (-bits // 2) and _has_no_tails(form, most // 4):
                 return 0
         bits *= 4
     return None
 
 
-def _has_no_tails(form: Form) -> bool:
-    return all(
-        (factor.head in _NEVER_TINY or isinstance(factor.head, Root) or factor.head == "exp")
-        and (isinstance(exponent, int) or abs(_ball(exponent)) < 100)
-        and all(map(_has_no_tails, factor.args))
-        for monomial in form.terms
-        for factor, exponent in monomial
-    )
+def _has_no_tails(form: Form, reach: int) -> bool:
+    """Whether each power in it, at any depth, is of a tame function and between 2**-reach and 2**reach."""
+    for factor, exponent in (pair for monomial in form.terms for pair in monomial):
+        if not (factor.head in _NEVER_TINY or isinstance(factor.head, Root)):
+            return False
+        # A high order hides a tiny power, as in zeta(s) = 1 + 2**-s + ...
+        exponents = [] if isinstance(exponent, int) else [exponent]
+        orders = factor.args[:1] if factor.head in ("zeta", "polylog") else ()
+        if not all(abs(_ball(part)) < 100 for part in (*exponents, *orders)):
+            return False
+        if abs(magnitude(_ball(Form({((factor, exponent),): fmpq(1)})))) > reach:
+            return False
+        if not all(_has_no_tails(part, reach) for part in (*factor.args, *exponents)):
+            return False
+    return True
 
 
 def floor_of_constant(form: Form) -> int:

@@ -1,5 +1,6 @@
 """flint, mpmath and sympy must mean the same by each function, on its branch cuts and at its poles too."""
 
+from contextlib import suppress
 from itertools import product
 
 import pytest
@@ -7,6 +8,7 @@ import sympy
 from flint import acb, arb
 from sympy import Rational, S
 
+from symprob import P, Uniform, UnsupportedError
 from symprob.calculus.ball_functions import FUNCTIONS
 from symprob.calculus.balls import evaluate
 from symprob.calculus.elementary import NotReal
@@ -99,3 +101,22 @@ def test_the_roots_of_a_polynomial_are_counted_as_sympy_counts_them():
 
     for root in sympy.real_roots(3 * x**5 - 20 * x**3 + 9 * x + 1):
         assert is_close(complex(calculate(lambda: bounds(root), 10)), complex(root.evalf(30)))
+
+
+@pytest.mark.parametrize(
+    "tiny",
+    [
+        sympy.sqrt(1 + sympy.pi**-20000) - 1,
+        1 - sympy.cos(sympy.sin(Rational(1, 10)) ** 5000),
+        sympy.zeta(30001, evaluate=False) - 1,
+    ],
+    ids=["root", "cosine", "zeta"],
+)
+def test_a_tiny_constant_is_not_taken_for_zero(tiny):
+    with suppress(UnsupportedError):
+        assert P(sympy.Lt(Uniform("U", 0, 1), tiny, evaluate=False)) != 0
+
+
+def test_two_spellings_of_one_constant_are_equal():
+    gap = sympy.atan(S.Half) + sympy.atan(Rational(1, 3)) - sympy.pi / 4
+    assert P(sympy.Lt(Uniform("U", 0, 1), gap, evaluate=False)) == 0

@@ -73,3 +73,18 @@ assert abs(E(U**U).evalf() - 0.783430510712134) < 1e-14
 assert "0.7549" in str(derive(P, U**5 + U < 1))
 """
     subprocess.run([sys.executable, "-c", program], env=os.environ | {"SYMPY_GROUND_TYPES": ground_types}, check=True)
+
+
+def test_threads_parse_and_check_at_once():
+    def statuses(n):
+        answers = [(f"1 - Phi(2/{n})", P, n * Z > 2), (f"int_0^1 t^({n}t) dt", E, U ** (n * U)), (f"{n}/(", E, Z)]
+        return [check(*answer).status for answer in (*answers, (f"{n}", E, Z))]
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            found = list(pool.map(statuses, range(1, 13)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert found == [["correct", "correct", "unreadable", "incorrect"]] * 12
