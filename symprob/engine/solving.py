@@ -25,7 +25,7 @@ from symprob.engine.description import describe_failure, short
 from symprob.engine.given import Given
 from symprob.engine.held import Held
 from symprob.engine.models import Model
-from symprob.engine.nodes import Node, conjuncts, every, negation
+from symprob.engine.nodes import Node, conjuncts, every, negation, symbols_of
 from symprob.errors import LimitError, ModelError, SymprobError, UndefinedError, UnsupportedError
 from symprob.model.events import as_event
 from symprob.model.samples import Sample
@@ -63,6 +63,7 @@ class Query:
     spell: Callable[[Any], Any] = write
     name: str = ""
     solved_for: sympy.Expr | None = None  # a symbol among the subjects that conditions should be solved for
+    is_moment: bool = False  # whether it is continuous in the law, unless the model has steps in it
     edges: bool = True  # whether the answer must also hold at the closed ends of the parameters' domains
 
 
@@ -203,7 +204,7 @@ class _Run:
         if model.labels and isinstance(result, sympy.Basic) and (self.variables or query.spell is not write):
             result = result.xreplace({write(code.data): label for label, code in model.labels.items()})
         result = result.xreplace(held.meanings) if self.variables else result
-        edges = _failing_edges(model, pieces) if query.edges else []
+        edges = _failing_edges(model, pieces, nodes, query.is_moment) if query.edges else []
         if listener is not None:
             listener(Solved(query, model, nodes, given, ws.steps or [], result))
         return result, edges
@@ -249,11 +250,13 @@ def _assume(model: Model, assumption: Boolean) -> None:
             model.validator.forbid(negation(part), Given(), problem)
 
 
-def _failing_edges(model: Model, pieces: list[Piece]) -> list[Boolean]:
+def _failing_edges(model: Model, pieces: list[Piece], subjects: list[Node], is_moment: bool) -> list[Boolean]:
     edges = model.validator.edges
     if not edges:
         return []
-    jumpy = any(item.op in ("rel", "floor", "select") for item in ws.cache("nodes").values()) or bool(ws.generic)
+    steps = [item for item in ws.cache("nodes").values() if item.op in ("rel", "floor", "select")]
+    jumpy = bool(steps) or not is_moment
+    compared = symbols_of([*steps, *subjects])  # these do more than weigh the outcomes, as p does in P(X <= p)
     found = []
     for gap, jumps in edges:
         for base in (base for base, e in gap.factored()[1] if base.mask and (not isinstance(e, int) or e > 0)):
@@ -267,7 +270,8 @@ def _failing_edges(model: Model, pieces: list[Piece]) -> list[Boolean]:
                 )
             ):
                 facts = ws.facts.assume(Guard(base, NIL))
-            if facts is not None and ((jumps and jumpy) or not all(_holds_at_edge(piece, facts) for piece in pieces)):
+            may_jump = (jumps and jumpy) or base.mask & compared
+            if facts is not None and (may_jump or not all(_holds_at_edge(piece, facts) for piece in pieces)):
                 found.append(condition(Guard(base, NIL)))
     return list(dict.fromkeys(found))
 
@@ -309,5 +313,8 @@ def _pairs(value: sympy.Expr, where: Boolean) -> list[tuple[sympy.Expr, Boolean]
 
 def _same(result: sympy.Expr, edge: sympy.Eq, value: sympy.Expr) -> bool:
     with suppress(TypeError, ZeroDivisionError):  # sympy will not compare what the edge makes infinite
-        return bool(edge.lhs.is_Symbol and result.subs(*edge.args) == value)
+        if edge.lhs.is_Symbol and result.subs(*edge.args) == value:
+            # sympy makes 0*f(oo) zero for some f, but only if the edge is put in before the other symbols.
+            divisors = (power.base for power in result.atoms(sympy.Pow) if power.exp.is_negative)
+            return not any(divisor.subs(*edge.args) == 0 for divisor in divisors)
     return False
