@@ -24,8 +24,9 @@ from symprob.calculus.ball_functions import (
     is_undefined,
     sign,
 )
+from symprob.calculus.long_sums import long_sum
 from symprob.calculus.numeric import give_way, to_fraction
-from symprob.calculus.quadrature import Inaccurate, Integrand, integral, summation
+from symprob.calculus.quadrature import Inaccurate, Integrand, integral
 
 Values = Mapping[Basic, acb]
 Compiled = Callable[[Values], Any]
@@ -175,7 +176,7 @@ class _Compiler:
             integrand = Integrand(at[0], at[1:], scan_far)
             if isinstance(form, sympy.Integral):
                 return integral(integrand, lambda: [end(exact).real for end in ends], bits)
-            return summation(integrand, first and -first, last, bits)
+            return long_sum(integrand, first and -first, last, bits)
 
         return value
 

@@ -1,4 +1,4 @@
-"""Integrals and long sums of numeric functions, in ball arithmetic.
+"""Integrals of numeric functions, in ball arithmetic.
 
 Rounding is bounded, and the error of the rule is estimated. A point at which the function has no value never counts
 as zero: the rules keep off the ends and go round such a point, or else give up.
@@ -20,7 +20,6 @@ GUARD_BITS = 40
 MAX_PIECES = 4000
 MAX_END_BITS = 50_000  # how near a point may come to an end that is not zero
 MAX_TIME = 12  # in a double exponential rule, where the distance from the end is about 2**-370000
-MAX_DIRECT_TERMS = 2_000_000
 _OFF_CENTRE = 0.47316  # so that no new point is a round number, at which the function might be 0/0
 
 
@@ -45,7 +44,7 @@ class Integrand(NamedTuple):
         return own + others, max((peak.mass for peak in own), default=arb(0))
 
 
-def _widened(value: acb, error: arb) -> acb:
+def widened(value: acb, error: arb) -> acb:
     spread = arb(0, error.upper())
     return value + (spread if value.imag.is_zero() else acb(spread, spread))
 
@@ -109,7 +108,7 @@ class _Quadrature:
         waiting, result = list(pairwise([*first, *(mark.mid() for mark in marks), *last])), acb(0)
         for _ in range(MAX_PIECES):
             if not waiting:
-                return _widened(result, self.share * self.mass)
+                return widened(result, self.share * self.mass)
             a, b = waiting.pop()
             if (value := self._piece(a, b)) is not None:
                 result += value
@@ -143,7 +142,7 @@ class _Quadrature:
                 break
             tolerance, latest = self.share * size.max(self.mass) / 4, abs(value - before)
             if level and not latest > tolerance:
-                return _widened(value, latest.min(tolerance))
+                return widened(value, latest.min(tolerance))
             if level >= patience and not 32 * latest < change:
                 break
             before, change = value, latest
@@ -159,7 +158,7 @@ class _Quadrature:
                 rule = _clenshaw_curtis(2**level, self.bits)
                 new = [self._at((a + width * place).mid(), width) for place, _ in (rule[1::2] if values else rule)]
                 values = [*(v for pair in zip(values, new) for v in pair), values[-1]] if values else new
-                yield width * sum(v * w for v, (_, w) in zip(values, rule)), width * min(map(_size, values))
+                yield width * sum(v * w for v, (_, w) in zip(values, rule)), width * min(map(size_of, values))
 
         return self._settled(estimates(), patience)
 
@@ -181,7 +180,7 @@ class _Quadrature:
             least = 1 if is_infinite and side > 0 else math.asinh(self.bits * math.log(2) / math.pi)
             greatest = self.mass
             for n in count(1):
-                size, before = _size(term(side * n / 2)), _size(term(side * (n - 1) / 2))
+                size, before = size_of(term(side * n / 2)), size_of(term(side * (n - 1) / 2))
                 greatest = greatest.max(before)
                 if not size.is_finite() or n / 2 >= least and size <= before and size <= self.share * greatest / 4:
                     break
@@ -191,12 +190,12 @@ class _Quadrature:
             first, last = reach(-1), reach(1)
             for n in (2**level for level in range(self.bits.bit_length() - 1)):
                 terms = [term(i / (2 * n)) for i in range(first * n, last * n + 1)]
-                yield sum(terms) / (2 * n), sum(map(_size, terms)) / (2 * n)
+                yield sum(terms) / (2 * n), sum(map(size_of, terms)) / (2 * n)
 
         return self._settled(estimates(), patience=3)
 
 
-def _size(value: acb) -> arb:
+def size_of(value: acb) -> arb:
     return abs(value).mid()
 
 
@@ -205,76 +204,3 @@ def _cut(a: arb, b: arb) -> arb:
         return (a + (b - a) * _OFF_CENTRE).mid()
     near, side = (a, 1) if a.is_finite() else (b, -1)
     return (near + side * 4 * abs(near).max(1)).mid()
-
-
-def summation(integrand: Integrand, low: int | None, high: int | None, bits: int) -> acb:
-    """To about so many bits of the sum of the terms' sizes. None is infinite."""
-    if low is None:
-        flipped = [lambda k, f=f: f(-k) for f in (integrand.function, *integrand.guides)]
-        mirrored = Integrand(flipped[0], flipped[1:], integrand.scan_far)
-        if high is not None and high < 0:
-            return summation(mirrored, -high, None, bits)
-        return summation(mirrored, 1, None, bits) + summation(integrand, 0, high, bits)
-    with ctx.workprec(bits + GUARD_BITS + abs(low).bit_length()):
-        share, stop = arb(2) ** -bits, arb.pos_inf() if high is None else arb(high)
-        found, mass = integrand.peaks(arb(low), stop, share, whole=True)
-        last = max((int(peak.top.floor().unique_fmpz()) for peak in found), default=low)
-        if last - low > MAX_DIRECT_TERMS:
-            raise Inaccurate
-        result, size, quiet = acb(0), arb(0), 0
-        for k in count(low):
-            if high is not None and k > high:
-                return result
-            if quiet >= 8 and k > last:
-                return _widened(result, share * size)
-            if k - low > 4 * (last - low) + 2000 + 4 * bits and (high is None or high - k > 100_000):
-                return result + _slow_tail(integrand.function, k, high, share * size, bits)
-            term = sharp_value(integrand.function, arb(k), 256 * share, share * size / 1024)
-            if not term.is_finite():
-                raise Inaccurate
-            result, size = result + term, size + _size(term)
-            quiet = quiet + 1 if abs(term) * (k - low) < share * size else 0
-    raise AssertionError
-
-
-@cache
-def _gregory(n: int) -> fmpq:
-    """The coefficient of x**n in x/log(1 + x)."""
-    return sum(_gregory(n - j) * fmpq((-1) ** (j + 1), j + 1) for j in range(1, n + 1)) if n else fmpq(1)
-
-
-def _slow_tail(function: Function, start: int, high: int | None, tolerance: arb, bits: int) -> acb:
-    """From differences of the terms: by Euler's transform if they turn or alternate, and else by Gregory's formula."""
-
-    def at(k: float) -> acb:
-        return sharp_value(function, arb(k), arb(2) ** (-2 * bits))
-
-    def by_differences(k: int, ratio: acb, weight: Callable[[int], acb]) -> acb:
-        row: list[acb] = []
-        result, small = acb(0), 0
-        for n in range(bits):
-            difference = at(k + n) / ratio**n
-            for i, earlier in enumerate(row):
-                row[i], difference = difference, difference - earlier
-            row.append(difference)
-            result += (term := weight(n) * difference)
-            if (small := small + 1 if term.is_finite() and not abs(term) > tolerance else 0) == 3:
-                return _widened(result, tolerance)
-        raise Inaccurate
-
-    def correction(k: int) -> acb:
-        if turns:
-            return by_differences(k, ratio, lambda n: ratio**n / (1 - ratio) ** (n + 1))
-        return by_differences(k, acb(1), lambda n: acb(_gregory(n + 1)))
-
-    with ctx.workprec(ctx.prec + 2 * bits):
-        first, second = at(start), at(start + 1)
-        ratio = (second / first).mid()
-        turns = ratio.is_finite() and abs(ratio - 1) > 0.05
-        value = correction(start) - (0 if high is None else correction(high + 1))
-        if turns:
-            return value if high is not None or abs(second) < abs(first) else acb(arb.nan())
-        if not abs(at(start + 0.5) - (first + second) / 2) <= abs(first) / 1000:
-            raise Inaccurate  # the formula does not run smoothly between whole values
-    ends = arb(start), arb.pos_inf() if high is None else arb(high + 1)
-    return value + integral(Integrand(function), lambda: ends, bits)

@@ -33,6 +33,7 @@ KNOWN = {
     "an alternating sum": (Sum((-1) ** k / sqrt(k), (k, 1, oo)), (sqrt(2) - 1) * sympy.zeta(HALF)),
     "a long sum": (Sum(1 / k, (k, 1, 10**9)), log(10**9) + sympy.EulerGamma + Rational(1, 2 * 10**9)),
     "a sum both ways": (Sum(1 / (1 + k**2), (k, -oo, oo)), pi * sympy.coth(pi)),
+    "runs of zeros": (Sum(Piecewise((2**-k, sympy.Eq(k % 20, 0)), (0, True)), (k, 0, oo)), 1 / (1 - HALF**20)),
     "terms that cancel": (Sum(sympy.erfc(k) - sympy.erfc(k + 1), (k, -oo, -7)), sympy.erfc(6)),
     "a logarithm that is whole": (Sum(floor(log(k, 3, evaluate=False)), (k, 243, 244)), S(10)),
     "a nested pole": (Integral(1 / sqrt(y - x), (x, 0, y), (y, 0, 1)), Rational(4, 3)),
