@@ -122,3 +122,9 @@ def test_nothing_heavy_is_imported_for_a_derivation():
         "'latex2mathml', 'numpy'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"
+
+
+def test_a_density_whose_terms_cancel_is_drawn_rightly(ax):
+    xs, ys = law(symprob.iid(Uniform("U", 0, 1), 30).sum()).plot(ax=ax).lines[0].get_data()
+    assert numpy.trapezoid(ys, xs) == pytest.approx(1, abs=0.002)
+    assert ys[::-1] == pytest.approx(ys, rel=0.02)
