@@ -39,6 +39,7 @@ def _by_structure(given: Given, first: list[Node], second: list[Node], held: lis
 
     Whatever is known links all that it depends on: a source its parents, and a statistic the members of its sample.
     """
+    first, second = ([item for item in group if item not in held] for group in (first, second))
     fixed = {item.data for item in held if item.op == "var" and not isinstance(item.data.law, StatisticLaw)}
     links = [combination((parent.node, ONE) for parent in source.parents) for source in fixed]
     return not are_linked(first, second, [*held, *given.conditions, *links], frozenset(fixed))
@@ -144,7 +145,9 @@ def _independent(given: Given, first: list[Node], second: list[Node], held: list
     if not held and len(first) == len(second) == 1:
         with suppress(UndefinedError, UnsupportedError), attempt():
             value = covariance(given, first[0], second[0])
-            if is_infinite(value) or (value.plain is not None or not value.mask) and not holds(value, NIL):
+            if is_infinite(value) or surely(value, NONZERO):
+                return False
+            if value.mask and value.plain is not None and not holds(value, NIL):
                 return False
     with suppress(NoClosedForm, UndefinedError, UnsupportedError), attempt():
         return _laws_factor(given, [first, second, held])
