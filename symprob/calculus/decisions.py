@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from symprob.calculus.form import Form, Operand, Symbol, as_form, symbols_in
+from symprob.calculus.form import Form, Operand, Symbol, as_form, number, product, symbols_in
 from symprob.calculus.numeric import floor_of_constant
 from symprob.calculus.ratio import Ratio
-from symprob.calculus.structure import atoms_in, by_dependence
+from symprob.calculus.structure import atoms_in, by_dependence, function_of
 from symprob.calculus.workspace import ws
 
 # A set of possible signs is a bit mask.
@@ -70,7 +70,7 @@ def _may_be_level(form: Form) -> bool:
         return True
     for factor, exponent in (pair for monomial in form.terms for pair in monomial):
         varying = [part for part in (*factor.args, as_form(exponent)) if part.mask & ws.generic]
-        if not all(map(is_null, varying)):
+        if not all(map(is_diffuse, varying)):
             return True
         if varying and (factor.head == "floor" or not isinstance(factor.head, str)):
             return True
@@ -83,7 +83,7 @@ def _may_be_level(form: Form) -> bool:
     return False
 
 
-def is_null(form: Form) -> bool:
+def is_null(form: Form, at_any_level: bool = False) -> bool:
     """Whether form = 0 pins a continuous symbol, and so has measure zero."""
     if not form.mask & ws.generic or form.mask & ws.solving:
         return False
@@ -91,8 +91,14 @@ def is_null(form: Form) -> bool:
         return False
     if not form.mask & ~ws.generic:
         return True
-    parts = (part for x in symbols_in(form.mask & ws.generic) for part in by_dependence(form, x).values())
+    groups = (group for x in symbols_in(form.mask & ws.generic) for group in by_dependence(form, x).items())
+    parts = (part for function, part in groups if function.mask or not at_any_level)
     return any(part != form and (surely(part, NONZERO) or is_null(part)) for part in parts)
+
+
+def is_diffuse(form: Form) -> bool:
+    """Whether every value of the form has measure zero. 1 + k*x is almost never 0, but it is 1 wherever k is 0."""
+    return is_null(form, at_any_level=True)
 
 
 def possible_signs(form: Form) -> int:
@@ -113,11 +119,23 @@ class OpenFactor(NamedTuple):
 
 
 def same_sign(base: Form) -> Form | None:
-    """A simpler form with the sign of this function value."""
-    factor = base.atom
-    if factor is None or factor.head not in ("log", "atan", "asin", "erfi", "erfinv"):
+    """A simpler form with the sign of this function value, sum of logarithms, or power less one."""
+    if (factor := base.atom) is not None:
+        if factor.head not in ("log", "atan", "asin", "erfi", "erfinv"):
+            return None
+        return factor.args[0] - 1 if factor.head == "log" else factor.args[0]
+    if len(base.terms) < 2 or not base.mask:
         return None
-    return factor.args[0] - 1 if factor.head == "log" else factor.args[0]
+    logs = [(function_of(Form({m: fmpq(1)}), "log"), number(c).integer) for m, c in base.terms.items()]
+    if all(u is not None and u.plain is not None and n is not None and abs(n) <= 4 for u, n in logs):
+        return product(u**n for u, n in logs if u and n > 0) - product(u**-n for u, n in logs if u and n < 0)
+    for side in (1, -1):
+        powers = next(iter(rest.terms)) if len((rest := base * side + 1).terms) == 1 else ()
+        if len(powers) == 1 and powers[0][0].head == "base" and rest == Form({powers: fmpq(1)}):
+            u, exponent = powers[0][0].args[0], as_form(powers[0][1])
+            if surely(u, POS):
+                return (u - 1) * exponent * side
+    return None
 
 
 def open_factors(form: Form) -> tuple[int, list[OpenFactor]]:
@@ -190,8 +208,8 @@ def integer_denominator(form: Form) -> int | None:
             return None
         if type(c) is Ratio and (c.den is not None or c.mask & ~ws.integers):
             return None
-        for number in c.num.coeffs() if type(c) is Ratio else (c,):
-            scale = number.q.lcm(scale)
+        for weight in c.num.coeffs() if type(c) is Ratio else (c,):
+            scale = weight.q.lcm(scale)
     return int(scale)
 
 
@@ -212,7 +230,7 @@ def decide_whole(form: Form) -> bool:
     form = settled(form)
     if not form.mask:
         return decide(form - floor_of_constant(form)) == 0
-    if is_null(form):
+    if is_diffuse(form):
         return False
     form -= form.constant_part().floor()
     raise Split(Guard(form, WHOLE), Guard(form, FRACTIONAL))

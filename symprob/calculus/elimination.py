@@ -18,7 +18,7 @@ from symprob.calculus.decisions import (
     decide,
     holds,
     integer_denominator,
-    is_null,
+    is_diffuse,
     residue,
     settled,
     times,
@@ -51,7 +51,7 @@ def eliminate(term: Term, x: Symbol, allow_open: bool = False) -> list[Term]:
     """Integrate or sum the term over x."""
     if not x.is_integer:
         for guard in term.guards:
-            if guard.mask >= WHOLE and guard.form.has(x) and not is_null(guard.form):
+            if guard.mask >= WHOLE and guard.form.has(x) and not is_diffuse(guard.form):
                 raise Unsolved(guard.form, x)
             if guard.mask == WHOLE and guard.form.has(x):
                 return []
@@ -210,7 +210,7 @@ def _whole_bound(value: Form, reached: int, variables: int) -> Form:
     if value.mask & variables and (period := integer_denominator(value)) is not None and period <= MAX_RESIDUES:
         part = residue(value, period)
         return value - part + (1 if part or not reached else 0)
-    return floor(value) + 1 if not reached or is_null(value) else -floor(-value)
+    return floor(value) + 1 if not reached or is_diffuse(value) else -floor(-value)
 
 
 def _greatest(values: list[Form]) -> Form | None:

@@ -1,6 +1,7 @@
 """The special functions: each one's constructor, with its exact values, and its derivative."""
 
 from collections.abc import Callable
+from math import comb
 from typing import Any
 
 from flint import fmpq, fmpz
@@ -12,7 +13,7 @@ from symprob.calculus.decisions import (
     POS,
     holds,
     integer_denominator,
-    is_null,
+    is_diffuse,
     surely,
     wholeness,
 )
@@ -94,7 +95,7 @@ def beta(a: Form, b: Form) -> Form:
 def choose(n: Form, k: Form) -> Form:
     if n.integer is not None and k.integer is not None and n.integer >= 0:
         check_size(min(k.integer, n.integer - k.integer), MAX_FACTORIAL, "factors in a binomial coefficient")
-        return number(fmpz.bin_uiui(n.integer, k.integer)) if k.integer >= 0 else ZERO
+        return number((fmpz.bin_uiui if n.integer < 2**64 else comb)(n.integer, k.integer)) if k.integer >= 0 else ZERO
     for lower in (k, n - k):
         if (count := lower.integer) is not None and count <= MAX_WRITTEN_OUT:
             return rising(n - count + 1, count) / gamma(count + 1) if count >= 0 else ZERO
@@ -311,7 +312,7 @@ def floor(u: Form) -> Form:
         return number(floor_of_constant(u))
     if wholeness(u):
         return u
-    if is_null(u) and leads_with_minus(u):
+    if is_diffuse(u) and leads_with_minus(u):
         return -floor(-u) - 1  # they differ only where u is whole, which has measure zero
     whole = total(map(_whole_part, u.summands()))
     rest = u - whole

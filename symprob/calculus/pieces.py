@@ -29,6 +29,7 @@ from symprob.calculus.decisions import (
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.factoring import monomials
 from symprob.calculus.form import ZERO, Form, Singular, Symbol, symbols_in, total
+from symprob.calculus.guarded import piecewise_of
 from symprob.calculus.identities import is_zero
 from symprob.calculus.limits import End, is_infinite, limit
 from symprob.calculus.proofs import quick_proofs
@@ -40,6 +41,7 @@ from symprob.calculus.writing import in_exact_logarithms, write
 from symprob.errors import UnsupportedError
 
 RELATIONS = {NEG: sympy.Lt, NONPOS: sympy.Le, NIL: sympy.Eq, NONZERO: sympy.Ne, NONNEG: sympy.Ge, POS: sympy.Gt}
+MAX_LISTED_ZEROS = 3  # with more pieces than this at zero, a cdf too ends with "0 otherwise"
 _NO_VALUE = (Singular, NotReal, Split, NoClosedForm)
 
 
@@ -332,16 +334,10 @@ def condition(guard: Guard, arguments: Sequence[Symbol] = ()) -> sympy.Basic:
 
 def conjunction(guards: Guards, arguments: Sequence[Symbol] = ()) -> sympy.Basic:
     plain = _facts(tuple(guard for guard in guards if guard.form.plain is not None)) or ws.facts
-    # sympy will not compare a number that is not real, unless another condition beside it is false.
+    # A guard means nothing where its roots and logarithms are not real.
     roots = [Guard(*c) for guard in guards for c in conditions_of_value(guard.form) if c[1] != NONZERO]
     guards = (*dict.fromkeys(guard for guard in roots if not _implied(guard, plain)), *guards)
-    relations = []
-    with setting(facts=ws.facts):
-        # A guard is divided only by what a plainer one gives a sign. Then that one fails first where it is zero.
-        for guard in sorted(in_order(guards), key=lambda g: (g.form.plain is None, g.form.mask.bit_count())):
-            relations.append(condition(guard, arguments))
-            if guard.mask != NIL and guards[1:] and guard.form.mask.bit_count() == 1:
-                ws.facts = ws.facts.assume(guard, check=False) or ws.facts
+    relations = [condition(guard, arguments) for guard in guards]
     return relations[0] if len(relations) == 1 else sympy.And(*relations)
 
 
@@ -374,7 +370,9 @@ def piecewise(
     values = [_written(piece, spell) for piece in defined]
     listed, default = list(zip(defined, values)), None
     if len(defined) == len(pieces):
-        if zero_last and any(piece.value == ZERO for piece in defined):
+        zeros = sum(piece.value == ZERO for piece in defined)
+        zero_last = zero_last or (bool(arguments) and zeros > MAX_LISTED_ZEROS)
+        if zero_last and zeros:
             default = sympy.S.Zero
         else:
             listed.sort(key=lambda pair: _place(pair[0], arguments))
@@ -398,4 +396,4 @@ def piecewise(
         key = (value,) if zero_last or all(guard.mask == NIL for guard in piece.guards) else i
         rows.setdefault(key, (value, []))[1].append(conjunction(guards, arguments))
     pairs = [(value, sympy.Or(*conditions) if conditions[1:] else conditions[0]) for value, conditions in rows.values()]
-    return sympy.Piecewise(*pairs, *([] if default is None else [(default, sympy.true)]), evaluate=False)
+    return piecewise_of(pairs if default is None else [*pairs, (default, sympy.true)])

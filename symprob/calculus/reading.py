@@ -7,7 +7,7 @@ import sympy
 from flint import fmpq
 
 from symprob.calculus import functions as f
-from symprob.calculus.decisions import NEG, NIL, WHOLE, holds, is_null
+from symprob.calculus.decisions import NEG, NIL, WHOLE, holds, is_diffuse
 from symprob.calculus.elementary import exp, log, power, sqrt
 from symprob.calculus.form import (
     EULER,
@@ -33,7 +33,7 @@ CONSTANTS = {sympy.pi: PI, sympy.E: E, sympy.I: I, sympy.EulerGamma: EULER}
 
 def _is_negative_whole(u: Form) -> bool:
     """Where a ratio of gamma functions is oo/oo, and sympy goes on with the product that it stands for."""
-    return not is_null(u) and holds(u, NEG) and holds(u, WHOLE)
+    return not is_diffuse(u) and holds(u, NEG) and holds(u, WHOLE)
 
 
 def _rising(u: Form, n: Form) -> Form:

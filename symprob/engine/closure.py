@@ -6,7 +6,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from symprob.calculus.decisions import NEG, POS, sign
-from symprob.calculus.elementary import power
+from symprob.calculus.elementary import absolute, power
 from symprob.calculus.form import HALF, ONE, Form
 from symprob.calculus.workspace import record
 from symprob.engine.nodes import Node, as_node, combination, const, linear_parts, multiplied
@@ -64,9 +64,10 @@ def _scaled(member: Member, scale: Form) -> Member | None:
     family = member.family
     if scale == 1:
         return member
-    if (signs := sign(scale)) not in (NEG, POS) and family is not NORMAL:
+    if (signs := sign(scale)) not in (NEG, POS) and not family.centre:
         return None
-    size = scale if signs == POS else -scale if signs == NEG else power(scale**2, HALF)
+    # Only the square of a normal's spread is used, so its sign needs no cases.
+    size = power(scale**2, HALF) if family is NORMAL and signs not in (NEG, POS) else absolute(scale)
     if size != 1 and not family.scales:
         return None
     parameters = tuple(

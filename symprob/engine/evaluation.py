@@ -52,8 +52,11 @@ class Evaluator:
         if not wholeness(exponent) and not base.mask & COMPLEX and not holds(base, NONNEG):
             if not holds(exponent, WHOLE):
                 raise NotReal
-        elif exponent.mask and not surely(exponent, POS) and not base.mask & COMPLEX and holds(base, NIL):
-            base = ZERO
+        elif exponent.mask and not base.mask & COMPLEX:
+            # Integrating over the exponent divides by the base's logarithm.
+            is_integrated = not item.args[0].variables and item.variables and not wholeness(exponent)
+            if (is_integrated or not surely(exponent, POS)) and holds(base, NIL):
+                base = ZERO
         return power(base, exponent)
 
     def _fn(self, item: Node) -> Form:

@@ -173,7 +173,9 @@ def _by_independence(given: Given, item: Node) -> Form:
         factors = [function(sympy.exp, part) for part in _summands(given, item.args[0])]
     elif item.op == "pow" and not item.args[0].variables:
         factors = [item.args[0] ** part for part in _summands(given, item.args[1])]
-    elif (n := _whole_exponent(item)) is not None:
+    elif (n := _whole_exponent(item)) is not None and item.args[0].op == "mul":
+        factors = [multiplied(group) ** n for group in _independent_parts(given, list(item.args[0].args))]
+    elif n is not None:
         return _power_of_sum(given, item, n)
     else:
         raise Inapplicable

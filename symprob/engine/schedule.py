@@ -23,8 +23,30 @@ def schedule(roots: Collection[Node], known: Collection[Node]) -> dict[Node, Seq
         ]
         return inputs[item]
 
-    ordered = sorted(_swept(sorted(roots, key=lambda item: item.serial)), key=_depth)
-    return {item: inputs[item] for item in lineage(ordered, inputs_of, known)}
+    ordered = _in_turn(sorted(roots, key=lambda item: item.serial))
+    return _eagerly({item: inputs[item] for item in lineage(ordered, inputs_of, known)})
+
+
+def _eagerly(program: dict[Node, Sequence[Node]]) -> dict[Node, Sequence[Node]]:
+    """A function of values at hand adds no rows, and may let them go, so it comes as soon as it can."""
+    users: dict[Node, list[Node]] = {}
+    for item, args in program.items():
+        for arg in args if item.op != "var" else ():
+            users.setdefault(arg, []).append(item)
+    done: dict[Node, Sequence[Node]] = {}
+    for first in sorted(program, key=lambda item: bool(item.variables)) if users else program:
+        ready = [first]
+        while ready:
+            if (item := ready.pop()) not in done:
+                done[item] = program[item]
+                ready += [
+                    u for u in users.get(item, ()) if all(arg in done or arg not in program for arg in program[u])
+                ]
+    return done
+
+
+def _in_turn(items: Sequence[Node]) -> list[Node]:
+    return sorted(_swept(items), key=_depth)
 
 
 def _depth(item: Node) -> int:
@@ -36,7 +58,7 @@ def in_pairs(item: Node) -> Node:
     if len(item.args) < 3 or not (is_extreme(item) or item.op in _ASSOCIATIVE):
         return item
     weights = dict(zip(item.args, item.data)) if item.op == "add" else {}
-    first, *others = _swept(item.args)
+    first, *others = _in_turn(item.args)
     running, data = first, min(item.data, 2) if item.op == "order" else None
     for arg in others:
         if weights:

@@ -15,6 +15,7 @@ from symprob.calculus.decisions import NIL, NONNEG, Guard, Split, settled, surel
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.facts import Facts
 from symprob.calculus.form import Form, Singular, Symbol, symbols_in
+from symprob.calculus.guarded import piecewise_of
 from symprob.calculus.intervals import Cell, value_of
 from symprob.calculus.limits import is_infinite
 from symprob.calculus.pieces import Piece, condition, piecewise, tidied, zero_wherever_defined
@@ -167,9 +168,8 @@ class _Run:
             points = [(value.args[0], sympy.Or(*where)) for value, where in special.items()]
             return sympy.FiniteSet(*(sympy.Piecewise(*points, (member, True)) for member in result))
         pairs = [pair for value, where in special.items() for pair in _pairs(value, sympy.Or(*where))]
-        return sympy.Piecewise(
-            *pairs, *(result.args if isinstance(result, sympy.Piecewise) else [(result, True)]), evaluate=False
-        )
+        inside = [pair.args for pair in result.args] if isinstance(result, sympy.Piecewise) else [(result, sympy.true)]
+        return piecewise_of([*pairs, *inside])
 
     def _answer(self, equations: list[Boolean], listener: Callable[[Solved], None] | None) -> tuple[Any, list[Boolean]]:
         ws.facts, query, model = Facts(), self.query, Model()

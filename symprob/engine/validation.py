@@ -67,7 +67,8 @@ class Validator:
             ws.facts = ws.facts.only(list(ws.facts.guards.values()))  # its bounds can now be rounded
             return
         if mask < WHOLE and jumps is not None and form.mask and not wholeness(form) and mask & sign(form) & NONZERO:
-            if mask & sign(form) & NIL:
+            is_near_edge = jumps and any(edge.gap.mask & form.mask for edge in self.edges)  # already left out
+            if mask & NIL and (sign(form) & NIL or is_near_edge):
                 self.edges.append(Edge(form, jumps))
             mask &= NONZERO
         guard = Guard(form, mask) if mask >= WHOLE or not form.mask else Guard(*reduced(form, mask))

@@ -62,8 +62,9 @@ def Categorical(name: str, table: Mapping[Any, Any], given: Any = None) -> Rando
     except (ModelError, TypeError) as error:
         raise ModelError(f"in the table of {name}, {error}") from None
     for parent, values in zip(parents, keys):
-        for value in values:
-            check_label(parent, value)
+        if not (parent.law.labels and parent.law.labels.issubset(values)):  # then a spare row is no misspelling
+            for value in values:
+                check_label(parent, value)
     return RandomVariable(name, rows.under(parents))
 
 

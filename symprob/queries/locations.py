@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 import sympy
 
-from symprob.calculus.decisions import NEG, NIL, NONNEG, POS, decide, holds, settled, wholeness
+from symprob.calculus.decisions import NEG, NIL, NONNEG, POS, Split, decide, holds, settled, wholeness
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.extrema import maxima, stretches
 from symprob.calculus.form import ONE, Form, Symbol, as_form, new_symbol
@@ -75,7 +75,10 @@ def _quantile(given: Given, item: Node, level: Node) -> Form:
         raise UndefinedError("a quantile's level must be above 0 and at most 1.")
     if given.is_discrete(item) and (inner := _ordered_as(given, item)) is not None:
         reached = const(_quantile(given, inner, level))
-        return constant_value(with_args(item, [reached if arg is inner else arg for arg in item.args]))
+        try:
+            return constant_value(with_args(item, [reached if arg is inner else arg for arg in item.args]))
+        except NotReal:
+            raise Split from None  # the operand takes that value, so this case is empty
     if (table := given.table([item])) is not None:
         running = 0
         for value, weight in _in_order(table):

@@ -17,8 +17,8 @@ CHANCES = (0, Rational(1, 3), 1)
 # Each is a query in its parameters, and the values that each parameter takes.
 QUERIES = {
     "roots in some cases only": (
-        lambda a, b: P((a - b) / (sp.Uniform("X", 0, 1) ** 2 + 1) <= a),
-        [SIGNED, SIGNED],
+        lambda a, b: P(sympy.Le((a - b) / (sp.Uniform("X", 0, 1) ** 2 + 1), a, evaluate=False)),
+        [SIGNED, (-3, -1, Rational(1, 4), 1)],
     ),
     "a product of two signs": (
         lambda a, b, c: P(c / (sp.Beta("X", c, 1) ** 2 + 1) > a * b),
@@ -36,6 +36,18 @@ QUERIES = {
         lambda c, z: sp.pgf(Max(X := sp.Bernoulli("X", c), sp.Uniform("Y", 0, X**2 + c)), z),
         [CHANCES[1:], (0, HALF, 1)],
     ),
+    "a spread that is also a chance": (
+        lambda c: P(sp.Eq(sp.Normal("Y", sp.Binomial("X", 2, c), c), 0)),
+        [CHANCES],
+    ),
+    "a power of either sign": (
+        lambda a, b: P(sympy.Lt(sp.Uniform("U", 0, 1) ** a, b, evaluate=False)),
+        [(-2, -HALF, HALF, 2), (-1, HALF, 3)],
+    ),
+    "a factor that may be zero": (
+        lambda c, level: P(sp.Eq(sp.Die("D", 3) + c * sp.Normal("Z", 0, 1), level)),
+        [SIGNED, (0, 1)],
+    ),
     "a die of one side": (lambda m, n: sp.Std(exp(-iid(sp.Die("X", m), n).max())), [(1, 2, 3), (1, 2)]),
     "an urn that is emptied": (
         lambda m, n: sp.Corr(X := sp.Hypergeometric("X", 4, m, n), X + sp.Binomial("Y", m, Min(X, 1))),
@@ -52,6 +64,8 @@ def test_solving_and_substituting_commute(name):
     for values in product(*choices):
         with suppress(sp.UndefinedError):
             expected = query(*map(sympy.S, values))
-            assert float(general.subs(dict(zip(symbols, values)))) == pytest.approx(float(expected)), values
+            assert float(general.subs(dict(zip(symbols, values)), simultaneous=True)) == pytest.approx(
+                float(expected)
+            ), values
             compared += 1
     assert compared > 1

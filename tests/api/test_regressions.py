@@ -352,3 +352,20 @@ def test_the_spread_of_a_sum_that_may_have_no_copies():
     first, second = rate.expect(lambda r: 1 / r), rate.expect(lambda r: r**-2)
     assert float(result.subs({a: 4, n: 3})) == pytest.approx(math.sqrt(12 * second - 9 * first**2))
     assert result.subs({a: 3 * HALF, n: 0}) == 0
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        lambda noise, D: Eq(D + noise, 1),
+        lambda noise, D: Eq(sympy.log(1 + noise), 0),
+        lambda noise, D: Eq(exp(1 + noise) + D, 1 + exp(1)),
+        lambda noise, D: 2 - noise >= D,
+        lambda noise, D: floor(3 - noise) > D,
+        lambda noise, D: sympy.sqrt(1 + noise) <= D,
+    ],
+)
+def test_noise_that_may_be_switched_off(event):
+    grid = [0] * 20 + [Rational(2 * i + 1, 40) for i in range(20)]
+    count = sum(bool(event(sympy.S(noise), D)) for noise, D in product(grid, (1, 2, 3)))
+    assert sp.P(event(sp.Uniform("U", 0, 1) * sp.Bernoulli("B", HALF), sp.Die("D", 3))) == Rational(count, 120)

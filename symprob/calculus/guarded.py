@@ -1,0 +1,37 @@
+"""A Piecewise whose conditions need not all have a value at once."""
+
+from typing import Any
+
+import sympy
+
+
+class Piecewise(sympy.Piecewise):
+    """sympy's, but a simultaneous substitution takes a comparison with no real value as false, and does not raise."""
+
+    def _xreplace(self, rule: Any) -> tuple[sympy.Basic, bool]:
+        if self in rule:
+            return rule[self], True
+        pairs = [(value.xreplace(rule), _replaced(condition, rule)) for value, condition in self.args]
+        if all(new[0] is old.expr and new[1] is old.cond for new, old in zip(pairs, self.args)):
+            return self, False
+        return self.func(*pairs), True
+
+
+def _replaced(condition: sympy.Basic, rule: Any) -> sympy.Basic:
+    try:
+        return condition.xreplace(rule)
+    except TypeError:
+        if isinstance(condition, sympy.And | sympy.Or):
+            return condition.func(*(_replaced(part, rule) for part in condition.args))
+        return sympy.false
+
+
+def piecewise_of(pairs: list[tuple[sympy.Basic, sympy.Basic]]) -> sympy.Piecewise:
+    """Unevaluated, and sympy's own class unless a condition has a divisor, a root or a logarithm in it."""
+    parts = (part for _, condition in pairs for part in sympy.preorder_traversal(condition))
+    is_partial = any(
+        (isinstance(part, sympy.log) or (part.is_Pow and not (part.exp.is_Integer and part.exp.p > 0)))
+        and part.free_symbols
+        for part in parts
+    )
+    return (Piecewise if is_partial else sympy.Piecewise)(*pairs, evaluate=False)
