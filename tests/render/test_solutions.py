@@ -133,3 +133,8 @@ def test_an_event_that_is_certain_on_its_face():
 def test_draws_and_statistics_are_spelt_as_formulas():
     assert_shows(derive(P, sum(symprob.Draws("A B C", [1, 2, 3, 4])) > 7), "S = A + B + C")
     assert "max(indicator(D > 4))" in str(derive(E, iid(symprob.indicator(Die("D") > 4), 2).max()))
+
+
+def test_steps_that_the_cases_share_say_where_the_answer_exists():
+    coin = symprob.Bernoulli("B", Rational(1, 3))
+    assert_shows(derive(E, coin, given=Eq(coin - Exponential("T", 1), z)), "This needs", "z ≤ 1")

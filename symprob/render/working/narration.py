@@ -71,7 +71,7 @@ class _Told(NamedTuple):
     model: list[Any]
     letters: dict[Any, Any]
     assumptions: Any
-    needs: Any  # the one case in which the answer exists
+    needs: Any  # the cases in which the answer exists
     normal: bool
 
 
@@ -94,7 +94,8 @@ class Narration:
                 if names.variables.get(item) in names.definitions
             }
             goal = goal_of(self.question, letters)
-            cases = [block for block in nested(solved.steps) if block.rule == "case" and not block.is_unfinished]
+            begun = [block for block in nested(solved.steps) if block.rule == "case"]
+            cases = [block for block in begun if not block.is_unfinished]
             cases.sort(key=lambda case: len(case.end.facts.bindings))
             narrators = [self._told(solved, names, case, goal, letters) for case in cases[:MAX_CASES]]
             steps = _side_by_side(narrators, len(cases))
@@ -105,7 +106,9 @@ class Narration:
                 if wholeness(item.data) and not (s.is_integer or s.is_Dummy)
             )
             assumptions = conjoined([assumptions, *(sympy.Eq(sympy.Mod(s, 1), 0, evaluate=False) for s in counts)])
-            needs = narrators[0].conjunction(minimal(tuple(narrators[0].case)) or ()) if len(cases) == 1 else S.true
+            needs = S.true
+            if len(cases) == 1 or len(begun) > len(cases) == len(narrators) > 0:
+                needs = sympy.Or(*(n.conjunction(minimal(tuple(n.case)) or ()) for n in narrators))
         self.steps += [step for step in steps if step not in self.steps]
         self.runs.append(
             _Told(model_in_words(solved.model), letters, assumptions, needs, any(n.normal for n in narrators))
