@@ -13,7 +13,7 @@ import sympy
 from flint import fmpq
 
 from symprob.calculus import open_forms
-from symprob.calculus.decisions import NEG, POS, sign, wholeness
+from symprob.calculus.decisions import NEG, NONNEG, POS, sign, surely, wholeness
 from symprob.calculus.elementary import sqrt
 from symprob.calculus.factoring import fully_factored, monomials
 from symprob.calculus.form import (
@@ -22,6 +22,7 @@ from symprob.calculus.form import (
     PI,
     Atom,
     E,
+    Factors,
     Form,
     Monomial,
     applied,
@@ -187,6 +188,8 @@ class Writer:
     def _factored(self, form: Form) -> Sketch:
         constant, factors = form.factored()
         plain = self._product(constant, [(base, as_form(e)) for base, e in factors])
+        if _splits_a_power(factors):
+            return plain._replace(size=inf)
         sums = [(base, e) for base, e in factors if len(base.terms) > 1 and isinstance(e, int)]
         if not self.tidy or not (len(sums) > 1 or any(len(base.terms) > 2 for base, _ in sums)):
             return plain
@@ -274,6 +277,18 @@ class Writer:
         if head in _NO_RULES and factor.args[-1].mask and (head != "log" or factor.args[0].plain is not None):
             function = partial(function, evaluate=False)
         return _call(function, [self.sketch(arg) for arg in factor.args])
+
+
+def _splits_a_power(factors: Factors) -> bool:
+    """Whether 1 + r**(k - 1) has become (r + r**k)/r, which has no value at r = 0."""
+    sums = (monomial for base, _ in factors if len(base.terms) > 1 for monomial in base.terms)
+    raised = [(a.args[0], e) for monomial in sums for a, e in monomial if a.head == "base" and a.mask]
+    return any(
+        isinstance(n, int) and inner in (base, -base) and (n < 0 or not surely(e, NONNEG))
+        for inner, e in raised
+        if as_form(e).mask
+        for base, n in factors
+    )
 
 
 def _is_far_tail(u: Form) -> bool:

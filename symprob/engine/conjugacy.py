@@ -25,7 +25,7 @@ def with_posteriors(
     likelihoods: dict[Source, list[Node]] = {}
     for condition in conditions if ws.steps is None else ():
         if condition.op in ("likelihood", "mul") and len(condition.variables) == 1:
-            likelihoods.setdefault(*condition.variables, []).append(condition)
+            likelihoods.setdefault(next(iter(condition.variables)), []).append(condition)
     for source, own in likelihoods.items():
         if isinstance(source.law, NamedLaw) and not (source.is_integer or source.parents or source in frozen):
             with suppress(NoClosedForm, Split, UnsupportedError):

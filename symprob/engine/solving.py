@@ -11,7 +11,7 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symprob.calculus.cases import assumed, cases, in_order
-from symprob.calculus.decisions import NIL, NONNEG, Guard, Split, settled, surely
+from symprob.calculus.decisions import NIL, Guard, Split, settled
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.facts import Facts
 from symprob.calculus.form import Form, Singular, Symbol, symbols_in
@@ -195,6 +195,8 @@ class _Run:
         pieces = tidied(cells, arguments, shape.closed_ends)
         if shape.zero_elsewhere:
             pieces = zero_wherever_defined(cells, pieces, arguments)
+        if all(piece.value is None for piece in pieces):
+            raise UndefinedError("the quantity does not exist for any allowed values of the symbols.")
         if self.variables:
             pieces = held.wherever_defined(pieces)
         result = piecewise(
@@ -302,23 +304,9 @@ def _holds_at_edge(piece: Piece, facts: Facts) -> bool:
             if isinstance(piece.value, Form) and (inside := assumed(facts, in_order(piece.guards))) is not None:
                 ws.facts = inside
                 cases(lambda: settled(piece.value))
-                return not _may_divide_by_zero(piece.value)
     except (Singular, NotReal, Split, UnsupportedError):
         return False
     return True
-
-
-def _may_divide_by_zero(form: Form) -> bool:
-    """A sum with r**(1 - k) in it may be written as r*(r**-k + ...), which fails at r = 0."""
-    return len(form.terms) > 1 and any(
-        factor.head == "base"
-        and isinstance(e, Form)
-        and e.mask
-        and surely(factor.args[0], NIL)
-        and not surely(e, NONNEG)
-        for monomial in form.terms
-        for factor, e in monomial
-    )
 
 
 def _pairs(value: sympy.Expr, where: Boolean) -> list[tuple[sympy.Expr, Boolean]]:

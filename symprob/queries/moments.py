@@ -7,8 +7,8 @@ from typing import Any, Unpack
 import sympy
 
 from symprob.calculus.complexes import real_if_possible
-from symprob.calculus.elementary import power, sqrt
-from symprob.calculus.form import Form, I, total
+from symprob.calculus.elementary import NotReal, sqrt
+from symprob.calculus.form import ZERO, Form, I, total
 from symprob.calculus.identities import is_zero
 from symprob.calculus.limits import is_infinite
 from symprob.calculus.workspace import record
@@ -63,8 +63,17 @@ def covariance(given: Given, a: Node, b: Node) -> Form:
     return value
 
 
-def _spread(given: Given, item: Node, purpose: str) -> Form:
+def _deviation(given: Given, item: Node) -> Form:
     value = variance(given, item)
+    try:
+        return value if is_infinite(value) else sqrt(value)
+    except NotReal:
+        return ZERO  # a variance that is proved not to be positive
+
+
+def _spread(given: Given, item: Node, purpose: str) -> Form:
+    """The standard deviation, to divide by."""
+    value = _deviation(given, item)
     if is_infinite(value) or is_zero(value):
         raise UndefinedError(
             f"the {purpose} does not exist, "
@@ -99,12 +108,7 @@ def Std(X: Any, **options: Unpack[Options]) -> sympy.Expr:
     >>> Std(Poisson("K", 9))
     3
     """
-
-    def compute(given: Given, item: Node) -> Form:
-        value = variance(given, item)
-        return value if is_infinite(value) else sqrt(value)
-
-    return scalar("Std", compute, [X], options)
+    return scalar("Std", _deviation, [X], options)
 
 
 def Cov(X: Any, Y: Any, **options: Unpack[Options]) -> Any:
@@ -129,7 +133,7 @@ def Corr(X: Any, Y: Any, **options: Unpack[Options]) -> sympy.Expr:
     """
 
     def compute(given: Given, a: Node, b: Node) -> Form:
-        spreads = [sqrt(_spread(given, item, "correlation")) for item in (a, b)]
+        spreads = [_spread(given, item, "correlation") for item in (a, b)]
         return covariance(given, a, b) / spreads[0] / spreads[1]
 
     return scalar("Corr", compute, [X, Y], options)
@@ -161,7 +165,7 @@ def central_moment(X: Any, n: Any, **options: Unpack[Options]) -> sympy.Expr:
 def _standardised(name: str, X: Any, n: int, options: Options) -> sympy.Expr:
     def compute(given: Given, item: Node, order: Node) -> Form:
         spread, value = _spread(given, item, name), _central(given, item, order)
-        return value if is_infinite(value) else value * power(spread, -order.data / 2)
+        return value if is_infinite(value) else value / spread**n
 
     return scalar(name, compute, [X, n], options)
 

@@ -221,9 +221,9 @@ class Narrator:
             return S.true
         symbols = self.varying(mask_of(guard.form for guard in guards))
         symbols.sort(key=lambda x: (x == last, self.source_of(x) is not None))
-        with setting(
-            facts=ws.facts.only([g for g in (*ws.facts.guards.values(), *guards) if g.mask < WHOLE and g.mask != NIL])
-        ):
+        # A guard is divided only by what a guard on one symbol gives a sign: not by what it implies itself.
+        known = (*ws.facts.guards.values(), *(g for g in guards if g.form.mask.bit_count() == 1))
+        with setting(facts=ws.facts.only([g for g in known if g.mask < WHOLE and g.mask != NIL])):
             relations = [self.names.readable(condition(guard, symbols)) for guard in guards]
         return relations[0] if len(relations) == 1 else conjoined(relations)
 

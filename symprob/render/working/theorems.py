@@ -197,6 +197,17 @@ def likelihood(n: Narrator, block: Block) -> None:
     )
 
 
+def observations(n: Narrator, block: Block) -> None:
+    item, count = block["node"], sum(len(data) for _, data in block["groups"])
+    if item.variables and n.first_time("likelihood", tuple(sorted(source.serial for source in item.variables))):
+        label = law_at("L", (), [n.names.value(s) for s in sorted(item.variables, key=lambda s: s.serial)])
+        n.say(
+            f"Given their parameters, {count} of the observations are independent. Their likelihood ",
+            label,
+            " is the product of the law of each at its observed value.",
+        )
+
+
 def unrelated(n: Narrator, block: Block) -> None:
     events = [n.names.event(condition) for condition in block["conditions"] if condition.variables]
     if events and n.first_time("unrelated"):
