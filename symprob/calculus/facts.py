@@ -50,7 +50,7 @@ from symprob.calculus.numeric import constant_sign, enclosure
 from symprob.calculus.proofs import prove_sign
 from symprob.calculus.ratio import Ratio, from_poly
 from symprob.calculus.structure import coefficients
-from symprob.calculus.transform import substitute
+from symprob.calculus.transform import NoClosedForm, substitute
 from symprob.calculus.workspace import setting, ws
 
 
@@ -113,7 +113,7 @@ class Facts:
                 facts = facts and facts.assume(guard)
             except (Singular, NotReal):
                 return None  # the guard holds, so its form has a real value: this is not such a point
-            except Split:
+            except (Split, NoClosedForm):
                 continue
         return facts
 
@@ -130,7 +130,7 @@ class Facts:
         self._attempts[key] = (-1, mask)  # a proof that comes back to this question learns nothing from it
         try:
             mask &= self._find_sign(form)
-        except (Singular, NotReal, Split):
+        except (Singular, NotReal, Split, NoClosedForm):
             pass  # the equations of this case leave the form without a value, or not yet with one
         finally:
             self._attempts[key] = (ws.proof_depth, mask)

@@ -5,11 +5,13 @@ from typing import Any
 
 from flint import fmpq
 
-from symprob.calculus.decisions import NEG, NONNEG, NONZERO, POS, surely, wholeness
+from symprob.calculus.decisions import NEG, NONNEG, NONZERO, POS, Guard, Split, surely, wholeness
 from symprob.calculus.elementary import exp, log, power
 from symprob.calculus.form import (
     EXP,
+    MINUS_INFINITY,
     ONE,
+    PLUS_INFINITY,
     ZERO,
     Atom,
     E,
@@ -29,7 +31,7 @@ from symprob.calculus.form import (
 from symprob.calculus.functions import FUNCTIONS, is_gamma_pole
 from symprob.calculus.ratio import Coefficient, Poly, Ratio, from_poly, poly_mask, quotient, split_poly
 from symprob.calculus.structure import atoms_in, evaluate_polynomial, mentions
-from symprob.calculus.workspace import ws
+from symprob.calculus.workspace import setting, ws
 
 OPEN_HEADS = ("integral", "sum")  # their arguments are the body, the bound symbol, and the two limits
 
@@ -90,14 +92,32 @@ def _substitute_base(base: Form, x: Symbol, value: Form) -> Form:
 
 
 def _substitute_function(factor: Atom, exponent: int, x: Symbol, value: Form) -> Form:
+    if factor.head in OPEN_HEADS:
+        return _substitute_open_form(factor, x, value) ** exponent
     args = [substitute(arg, x, value) for arg in factor.args]
     if factor.head == "gamma" and exponent < 0 and is_gamma_pole(args[0]):
         return ZERO
     if factor.head in FUNCTIONS:
         return FUNCTIONS[factor.head][0](*args) ** exponent
-    if factor.head == "sum" and (last := (args[3] - args[2]).integer) is not None and 0 <= last < 12:
-        return total(substitute(args[0], symbols_in(args[1].mask)[0], args[2] + i) for i in range(last + 1)) ** exponent
-    return of_atom(atom(factor.head, *args, bound=args[1].mask if factor.head in OPEN_HEADS else 0)) ** exponent
+    return of_atom(atom(factor.head, *args)) ** exponent
+
+
+def _substitute_open_form(factor: Atom, x: Symbol, value: Form) -> Form:
+    body, bound, low, high = factor.args[0], *(substitute(arg, x, value) for arg in factor.args[1:])
+    (k,), facts = symbols_in(bound.mask), ws.facts
+    if factor.head == "sum" and (last := (high - low).integer) is not None and -1 <= last < 12:
+        return total(substitute(substitute(body, k, factor.args[2] + i), x, value) for i in range(last + 1))
+    for end, gap in ((low, k - low), (high, high - k)):
+        if end not in (MINUS_INFINITY, PLUS_INFINITY):
+            facts = facts.assume(Guard(gap, NONNEG if k.is_integer else POS), check=False) or facts
+    try:
+        with setting(facts=facts):
+            body = substitute(body, x, value)
+    except Split as split:
+        if split.mentions(k):
+            raise NoClosedForm from None  # the body would need cases in its own variable
+        raise
+    return of_atom(atom(factor.head, body, bound, low, high, bound=bound.mask))
 
 
 def _substitute_ratio(coefficient: Coefficient, x: Symbol, value: Form) -> Form:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from symprob.calculus.cases import where
 from symprob.calculus.decisions import NIL
-from symprob.calculus.form import as_form
+from symprob.calculus.form import Singular, as_form
 from symprob.calculus.limits import is_infinite
 from symprob.calculus.regions import Term, Unsolved
 from symprob.calculus.transform import NoClosedForm
@@ -80,6 +80,15 @@ def remembered(key: Any, compute: Callable[[], T]) -> T:
     value = compute()
     cache[key] = facts, value, None if ws.steps is None else ws.steps[start:]
     return value
+
+
+def afresh_if_singular(compute: Callable[[], T]) -> T:
+    """A formula that was remembered from a wider case may be 0/0 under the equations of this one."""
+    if ws.facts.bindings and (cache := ws.cache("remembered")):
+        with suppress(Singular), attempt():
+            return compute()
+        cache.clear()
+    return compute()
 
 
 def measure(request: Request) -> Factor:

@@ -19,12 +19,14 @@ from symprob.calculus.guarded import piecewise_of
 from symprob.calculus.intervals import Cell, value_of
 from symprob.calculus.limits import is_infinite
 from symprob.calculus.pieces import Piece, condition, piecewise, tidied, zero_wherever_defined
+from symprob.calculus.structure import mask_of
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import Step, calculate, record, setting, ws
 from symprob.calculus.writing import write
 from symprob.engine.description import describe_failure, short
 from symprob.engine.given import Given
 from symprob.engine.held import Held
+from symprob.engine.measure import afresh_if_singular
 from symprob.engine.models import Model
 from symprob.engine.nodes import Node, conjuncts, every, negation, symbols_of
 from symprob.errors import LimitError, ModelError, SymprobError, UndefinedError, UnsupportedError
@@ -220,7 +222,7 @@ class _Run:
                 return UndefinedError("the model does not allow these values of its symbols.")
             record("case")
             try:
-                answer = compute()
+                answer = afresh_if_singular(compute)
             except UndefinedError as error:
                 return error
             except (NotReal, Singular):
@@ -234,6 +236,8 @@ class _Run:
             answers = cases(question)
         except NoClosedForm as failure:
             raise UnsupportedError(describe_failure(failure, nodes)) from None
+        if mask_of(guard.form for guards, _ in answers for guard in guards) & ~symbols_of(model.parameters.values()):
+            raise UnsupportedError(describe_failure(NoClosedForm(), nodes))  # it hangs on one of the engine's symbols
         if all(isinstance(answer, UndefinedError) for _, answer in answers):
             raise answers[0][1] if answers else ModelError("no values of the symbols are allowed.")
         pieces, shape = [], Function([])
@@ -304,7 +308,7 @@ def _holds_at_edge(piece: Piece, facts: Facts) -> bool:
             if isinstance(piece.value, Form) and (inside := assumed(facts, in_order(piece.guards))) is not None:
                 ws.facts = inside
                 cases(lambda: settled(piece.value))
-    except (Singular, NotReal, Split, UnsupportedError):
+    except (Singular, NotReal, Split, NoClosedForm, UnsupportedError):
         return False
     return True
 
