@@ -85,7 +85,8 @@ def _locate_irreducible(form: Form, x: Symbol, peels: int) -> int:
 
 
 def _side_of(x: Symbol, root: Form) -> int:
-    with quick_proofs():  # a case that is missed here is dropped when the bounds are compared
+    # An empty case that is missed here is dropped when the root is put in, or the bounds are compared.
+    with setting(proof_depth=MAX_DEPTH) if x.bit & ws.solving else quick_proofs():
         return decide(x - root)
 
 
