@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from symprob.calculus.form import Form, Operand, Symbol, as_form, number, product, symbols_in
+from symprob.calculus.form import Atom, Exponent, Form, Operand, Symbol, as_form, number, product, symbols_in
 from symprob.calculus.numeric import floor_of_constant
 from symprob.calculus.ratio import Ratio
-from symprob.calculus.structure import atoms_in, by_dependence, function_of
+from symprob.calculus.structure import atoms_in, by_dependence, coefficients, function_of, mask_of
 from symprob.calculus.workspace import ws
 
 # A set of possible signs is a bit mask.
@@ -68,31 +68,58 @@ def _may_be_level(form: Form) -> bool:
     inverses = {f for f in atoms_in(form) if f.head in ("asin", "atan") and f.mask & ws.generic}
     if len(angles) + len(inverses) > 1:  # they have too many identities
         return True
-    for factor, exponent in (pair for monomial in form.terms for pair in monomial):
-        varying = [part for part in (*factor.args, as_form(exponent)) if part.mask & ws.generic]
-        if not all(map(is_diffuse, varying)):
+    powers = {(f, as_form(e)) for monomial in form.terms for f, e in monomial if _mask_of(f, e) & ws.generic}
+    for factor, exponent in powers:
+        varying = [part for part in (*factor.args, exponent) if part.mask & ws.generic]
+        if not all(map(is_diffuse, varying)) or factor.head == "floor" or not isinstance(factor.head, str):
             return True
-        if varying and (factor.head == "floor" or not isinstance(factor.head, str)):
+        is_moving = _mask_of(factor, exponent) & ~ws.generic
+        if is_moving and len(powers) > 1:  # such as exp(a*x) - exp(b*x), where a = b
             return True
-        if varying and factor.head in ("base", "log"):
-            base = factor.args[0]
-            if any(e != 1 for _, e in base.factored()[1]) and base.mask & ws.generic:  # such as sqrt(x**2) - x
-                return True
-            if len(varying) == 1 and not surely(exponent if base.mask & ws.generic else base - 1, NONZERO):
-                return True
+        if factor.head not in ("base", "log"):
+            continue
+        base = factor.args[0]
+        if len(varying) == 1 and not surely(exponent if base.mask & ws.generic else base - 1, NONZERO):
+            return True
+        if base.mask & ws.generic and any(e != 1 for _, e in base.factored()[1]):  # such as sqrt(x**2) - x
+            return True
+        if is_moving and factor.head == "base" and _may_cancel_a_polynomial(form, base, exponent):
+            return True
     return False
+
+
+def _mask_of(factor: Atom, exponent: Exponent) -> int:
+    return factor.mask if isinstance(exponent, int) else factor.mask | exponent.mask
+
+
+def _may_cancel_a_polynomial(form: Form, base: Form, exponent: Form) -> bool:
+    """As in x**k - x at k = 1, and sqrt(x**2 + k) - x at k = 0."""
+    shared = base.mask & ws.generic & mask_of(number(c) for c in form.terms.values())
+    is_root = exponent.rational is not None and exponent.integer is None
+    return any(not (is_root and coefficients(base, x, 1)) for x in symbols_in(shared))
 
 
 def is_null(form: Form, at_any_level: bool = False) -> bool:
     """Whether form = 0 pins a continuous symbol, and so has measure zero."""
-    if not form.mask & ws.generic or form.mask & ws.solving:
+    if not (mask := form.mask & ws.generic) or form.mask & ws.solving:
         return False
     if form.plain is None and _may_be_level(form):
-        return False
-    if not form.mask & ~ws.generic:
+        for monomial in form.terms:  # only a symbol that is outside every function can still settle it
+            for pair in monomial:
+                mask &= ~_mask_of(*pair)
+    elif mask == form.mask:
         return True
-    groups = (group for x in symbols_in(form.mask & ws.generic) for group in by_dependence(form, x).items())
-    parts = (part for function, part in groups if function.mask or not at_any_level)
+    symbols, cleared = symbols_in(mask), form
+    for divisor in (c.den for c in form.terms.values() if type(c) is Ratio and c.den is not None and len(c.den) > 1):
+        cleared = cleared.scaled(Ratio(divisor))  # or a coefficient that may vanish would hide inside a function
+    if cleared is not form and at_any_level and form.plain is not None:
+        return any(is_null(number(form.plain.derivative(x.index))) for x in symbols)
+    parts = (
+        part
+        for x in symbols
+        for function, part in by_dependence(cleared, x).items()
+        if not at_any_level or (function.mask if cleared is form else function.plain is None)
+    )
     return any(part != form and (surely(part, NONZERO) or is_null(part)) for part in parts)
 
 

@@ -2,7 +2,7 @@
 
 from flint import fmpq, fmpz
 
-from symprob.calculus.decisions import NONNEG, NONPOS, decide, sign, surely, wholeness
+from symprob.calculus.decisions import NIL, NONNEG, NONPOS, decide, holds, sign, surely, wholeness
 from symprob.calculus.factoring import fully_factored
 from symprob.calculus.form import (
     COMPLEX,
@@ -91,7 +91,12 @@ def power(base: Operand, exponent: Operand) -> Form:
         return raw_power(base, exponent)
     if any(factor.head == "log" and e == -1 for monomial in exponent.terms for factor, e in monomial):
         return exp(exponent * log(base))
-    factors = _positive_factors(base, bool(wholeness(exponent)))
+    try:
+        factors = _positive_factors(base, bool(wholeness(exponent)))
+    except NotReal:
+        if holds(base, NIL):  # it was only known not to be positive
+            return power(ZERO, exponent)
+        raise
     return product(exp(exponent * e) if b is E else raw_power(b, exponent * e) for b, e in factors)
 
 

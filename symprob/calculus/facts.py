@@ -54,6 +54,10 @@ from symprob.calculus.transform import NoClosedForm, substitute
 from symprob.calculus.workspace import setting, ws
 
 
+class SingularCase(Singular):
+    """A form has no value under the equations of a case."""
+
+
 class Facts:
     """Guards that hold, and the symbols that equations among them have fixed. Never changed once made."""
 
@@ -71,8 +75,11 @@ class Facts:
         self._atom_rows: dict[int, list[Row]] = {}
 
     def settled(self, form: Form) -> Form:
-        for x, value in self.bindings:
-            form = substitute(form, x, value)
+        try:
+            for x, value in self.bindings:
+                form = substitute(form, x, value)
+        except Singular as error:
+            raise SingularCase(*error.args) from None
         return form
 
     def only(self, guards: list[Guard]) -> Facts:

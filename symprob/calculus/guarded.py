@@ -11,10 +11,15 @@ class Piecewise(sympy.Piecewise):
     def _xreplace(self, rule: Any) -> tuple[sympy.Basic, bool]:
         if self in rule:
             return rule[self], True
-        pairs = [(value.xreplace(rule), _replaced(condition, rule)) for value, condition in self.args]
-        if all(new[0] is old.expr and new[1] is old.cond for new, old in zip(pairs, self.args)):
+        if not any(part in rule for part in sympy.preorder_traversal(self)):
             return self, False
-        return self.func(*pairs), True
+        pairs = []
+        for value, condition in self.args:
+            if (condition := _replaced(condition, rule)) is not sympy.false:
+                pairs.append((value.xreplace(rule), condition))
+            if condition is sympy.true:
+                break
+        return self.func(*pairs) if pairs else sympy.nan, True
 
 
 def _replaced(condition: sympy.Basic, rule: Any) -> sympy.Basic:

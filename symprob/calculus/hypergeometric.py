@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from flint import fmpq, fmpz, fmpz_poly
 
 from symprob.calculus.complexes import modulus_squared, require_nonzero, vanishes
-from symprob.calculus.decisions import NEG, NIL, NONNEG, NONPOS, POS, decide, holds, surely, wholeness
+from symprob.calculus.decisions import NEG, NIL, NONNEG, NONPOS, NONZERO, POS, decide, holds, surely, wholeness
 from symprob.calculus.elementary import exp, power, sqrt
 from symprob.calculus.form import COMPLEX, HALF, ONE, ZERO, Form, Symbol, number, product, total
 from symprob.calculus.functions import besseli, besselj, betainc, factorial, gamma, over_gamma, rising, uppergamma
@@ -145,8 +145,10 @@ def _over_natural_range(series: Hypergeometric, low: Form, high: Form | None) ->
     parts = []
     for m in range(len(differences)):
         if differences[0] and (scale := product(rising(a, m) for a in above)):
-            if m and length is not None and len(above) > 1 and holds(length - m, NEG):
-                break
+            # Past its end the series is scaled by zero, but its sum may have a pole.
+            if m and length is not None and (len(above) > 1 or not surely(1 - series.z, NONZERO)):
+                if holds(length - m, NEG):
+                    break
             scale *= series.z**m * product(rising(c + m, -m) for c in below) / factorial(m)
             shifted = [a + m for a in above], [c + m for c in below], None if length is None else length - m
             parts.append(differences[0] * scale * _named_series(series.z, *shifted))

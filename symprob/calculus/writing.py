@@ -194,6 +194,8 @@ class Writer:
         if not self.tidy or not (len(sums) > 1 or any(len(base.terms) > 2 for base, _ in sums)):
             return plain
         constant, powers = fully_factored(form)
+        if _splits_a_power(list(powers.items())):
+            return plain
         return min(plain, self._product(constant, list(powers.items())), key=lambda sketch: sketch.size)
 
     def _product(self, constant: fmpq, powers: Powers) -> Sketch:
@@ -284,7 +286,7 @@ def _splits_a_power(factors: Factors) -> bool:
     sums = (monomial for base, _ in factors if len(base.terms) > 1 for monomial in base.terms)
     raised = [(a.args[0], e) for monomial in sums for a, e in monomial if a.head == "base" and a.mask]
     return any(
-        isinstance(n, int) and inner in (base, -base) and (n < 0 or not surely(e, NONNEG))
+        inner in (base, -base) and not (surely(n, NONNEG) and surely(e, NONNEG))
         for inner, e in raised
         if as_form(e).mask
         for base, n in factors

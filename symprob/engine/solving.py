@@ -11,19 +11,18 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symprob.calculus.cases import assumed, cases, in_order
-from symprob.calculus.decisions import NIL, Guard, Split, settled
+from symprob.calculus.decisions import NIL, Guard, Split
 from symprob.calculus.elementary import NotReal
-from symprob.calculus.facts import Facts
+from symprob.calculus.facts import Facts, SingularCase
 from symprob.calculus.form import Form, Singular, Symbol, symbols_in
-from symprob.calculus.guarded import piecewise_of
 from symprob.calculus.intervals import Cell, value_of
-from symprob.calculus.limits import is_infinite
-from symprob.calculus.pieces import Piece, condition, piecewise, tidied, zero_wherever_defined
+from symprob.calculus.pieces import Piece, piecewise, tidied, zero_wherever_defined
 from symprob.calculus.structure import mask_of
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import Step, calculate, record, setting, ws
 from symprob.calculus.writing import write
 from symprob.engine.description import describe_failure, short
+from symprob.engine.edges import failing_edges, holds_already, with_special_cases
 from symprob.engine.given import Given
 from symprob.engine.held import Held
 from symprob.engine.measure import afresh_if_singular
@@ -160,18 +159,11 @@ class _Run:
         for edge in (edge for edge in edges if edge not in passed):
             with suppress(UndefinedError, ModelError):
                 value = self.with_edges([*equations, edge], passed)
-                if _same(result, edge, value):
+                if holds_already(result, edge, value):
                     continue  # it gets no piece, so the later edges must still look at it
                 special.setdefault(value, []).append(edge)
             passed.add(edge)
-        if not special:
-            return result
-        if all(isinstance(s, sympy.FiniteSet) for s in (result, *special)) and all(len(s) == 1 for s in special):
-            points = [(value.args[0], sympy.Or(*where)) for value, where in special.items()]
-            return sympy.FiniteSet(*(sympy.Piecewise(*points, (member, True)) for member in result))
-        pairs = [pair for value, where in special.items() for pair in _pairs(value, sympy.Or(*where))]
-        inside = [pair.args for pair in result.args] if isinstance(result, sympy.Piecewise) else [(result, sympy.true)]
-        return piecewise_of([*pairs, *inside])
+        return with_special_cases(result, special) if special else result
 
     def _answer(self, equations: list[Boolean], listener: Callable[[Solved], None] | None) -> tuple[Any, list[Boolean]]:
         ws.facts, query, model = Facts(), self.query, Model()
@@ -210,7 +202,7 @@ class _Run:
         if model.labels and isinstance(result, sympy.Basic) and (self.variables or query.spell is not write):
             result = result.xreplace({write(code.data): label for label, code in model.labels.items()})
         result = result.xreplace(held.meanings) if self.variables else result
-        edges = _failing_edges(model, pieces, nodes, query.is_moment) if query.edges else []
+        edges = failing_edges(model, pieces, nodes, query.is_moment, result) if query.edges else []
         if listener is not None:
             listener(Solved(query, model, nodes, given, ws.steps or [], result))
         return result, edges
@@ -225,9 +217,13 @@ class _Run:
                 answer = afresh_if_singular(compute)
             except UndefinedError as error:
                 return error
-            except (NotReal, Singular):
+            except (NotReal, Singular) as error:
                 if assumed(ws.facts.only([]), in_order(ws.facts.guards.values())) is None:
                     raise Split from None  # the case is empty, which only shows with its guards in this order
+                if isinstance(error, SingularCase):
+                    raise UnsupportedError(
+                        "the general formula has no value at special values of the symbols. Give some of them numbers."
+                    ) from None
                 raise
             record("answer", value=answer)
             return answer
@@ -269,60 +265,3 @@ def _assume(model: Model, assumption: Boolean) -> None:
             model.validator.assume(part.args[0].data, part.data, problem)
         else:
             model.validator.forbid(negation(part), Given(), problem)
-
-
-def _failing_edges(model: Model, pieces: list[Piece], subjects: list[Node], is_moment: bool) -> list[Boolean]:
-    edges = model.validator.edges
-    if not edges:
-        return []
-    steps = [item for item in ws.cache("nodes").values() if item.op in ("rel", "floor", "select")]
-    jumpy = bool(steps) or not is_moment
-    # These do more than weigh the outcomes, as p does in P(X <= p).
-    compared = model.compared | symbols_of([*steps, *subjects])
-    found = []
-    for gap, jumps in edges:
-        for base in (base for base, e in gap.factored()[1] if base.mask and (not isinstance(e, int) or e > 0)):
-            with setting(
-                facts=ws.facts.only(
-                    [
-                        g
-                        for g in ws.facts.guards.values()
-                        if g.form != base and (g.form.mask != base.mask or g.form.mask.bit_count() == 1)
-                    ]
-                )
-            ):
-                facts = ws.facts.assume(Guard(base, NIL))
-            may_jump = (jumps and jumpy) or base.mask & compared
-            if facts is not None and (may_jump or not all(_holds_at_edge(piece, facts) for piece in pieces)):
-                found.append(condition(Guard(base, NIL)))
-    return list(dict.fromkeys(found))
-
-
-def _holds_at_edge(piece: Piece, facts: Facts) -> bool:
-    if not isinstance(piece.value, Form | None) or (piece.value and is_infinite(piece.value)):
-        return False  # neither a set nor an infinite value need be continuous
-    try:
-        with setting(facts=facts):
-            for guard in piece.guards:
-                settled(guard.form)
-            if isinstance(piece.value, Form) and (inside := assumed(facts, in_order(piece.guards))) is not None:
-                ws.facts = inside
-                cases(lambda: settled(piece.value))
-    except (Singular, NotReal, Split, NoClosedForm, UnsupportedError):
-        return False
-    return True
-
-
-def _pairs(value: sympy.Expr, where: Boolean) -> list[tuple[sympy.Expr, Boolean]]:
-    if isinstance(value, sympy.Piecewise) and value.args[-1].cond is sympy.true:
-        return [(inner, sympy.And(where, condition)) for inner, condition in value.args]
-    return [(value, where)]
-
-
-def _same(result: sympy.Expr, edge: sympy.Eq, value: sympy.Expr) -> bool:
-    with suppress(TypeError, ZeroDivisionError):  # sympy will not compare what the edge makes infinite
-        if edge.lhs.is_Symbol and result.subs(*edge.args) == value:
-            # sympy makes 0*f(oo) zero for some f, but only if the edge is put in before the other symbols.
-            divisors = (power.base for power in result.atoms(sympy.Pow) if power.exp.is_negative)
-            return not any(divisor.subs(*edge.args) == 0 for divisor in divisors)
-    return False

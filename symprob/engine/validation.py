@@ -80,9 +80,9 @@ class Validator:
             raise ModelError(problem())
 
     def require(self, value: Node, domain: Domain, what: str, jumps: bool = False) -> None:
-        if (value, domain) in self.checked:
+        if (value, domain, jumps) in self.checked:
             return
-        self.checked.add((value, domain))
+        self.checked.add((value, domain, jumps))
 
         def problem() -> str:
             if value.variables:

@@ -48,6 +48,14 @@ QUERIES = {
         lambda c, level: P(sp.Eq(sp.Die("D", 3) + c * sp.Normal("Z", 0, 1), level)),
         [SIGNED, (0, 1)],
     ),
+    "a spread that is also a mode": (
+        lambda c: sp.E(sp.Triangular("X", 0, 2, c) + sympy.sign(sp.Normal("Y", 0, c)) ** 2),
+        [(0, 1, 2)],
+    ),
+    "a condition that would divide by an edge": (
+        lambda b, c: sp.E(Min(b * sp.Triangular("X", 0, 2, c), 2)),
+        [(-1, HALF, 3), (0, 1, 2)],
+    ),
     "a die of one side": (lambda m, n: sp.Std(exp(-iid(sp.Die("X", m), n).max())), [(1, 2, 3), (1, 2)]),
     "an urn that is emptied": (
         lambda m, n: sp.Corr(X := sp.Hypergeometric("X", 4, m, n), X + sp.Binomial("Y", m, Min(X, 1))),

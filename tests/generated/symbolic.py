@@ -42,7 +42,7 @@ FUNCTIONS = (
     *("{p}*{v}", "{p}*{v}", "{v} + {p}", "{p}*{v} + {q}", "{v}**2", "({v} - {p})**2", "{p}*{v}**2 + {q}*{v}"),
     *("Abs({v} - {p})", "Max({v}, {p})", "Min({p}*{v}, {q})", "Piecewise(({v}, {v} > {p}), ({q}, True))"),
     *("exp({p}*{v})", "{p}/({v}**2 + 1)", "sqrt(Abs({v}))", "log({v}**2 + 1)", "sign({v} - {p})"),
-    *("floor({v}/2)", "floor({v} + {p})", "Mod({v}, 2)", "indicator(Eq({v}, {p}))"),
+    *("floor({v}/2)", "floor({v} + {p})", "Mod({v}, 2)", "indicator({v} >= {p})"),
 )
 QUERIES = (
     *["P({event}"] * 6,
