@@ -111,12 +111,16 @@ def agrees(value: Any, piece: Piece) -> bool:
     with setting(facts=facts), suppress(*_NO_VALUE):
         if (point := _only_point(piece.guards)) is not None and (facts := facts.assume(point)) is not None:
             ws.facts = facts
-        return is_zero(settled(value) - settled(piece.value)) and _reaches_ends(value, piece.guards)
+        return is_zero(settled(value) - settled(piece.value)) and _stays_finite(value, piece.guards)
     return False
 
 
-def _reaches_ends(value: Form, guards: Guards) -> bool:
-    """Whether a formula that 1/gamma(0) makes zero here has a value at the closed ends too, and not zero times oo."""
+def _stays_finite(value: Form, guards: Guards) -> bool:
+    """Whether a term that the piece's equations make zero is nowhere zero times oo, as n*r**(n - 1) is at r = 0."""
+    for factor, e in (pair for monomial in value.terms for pair in monomial) if ws.facts.bindings else ():
+        if factor.head == "base" and isinstance(e, Form) and settled(e) is not e:
+            if sign(e) == NEG and possible_signs(factor.args[0]) & NIL:
+                return False
     for guard in guards if ws.facts.bindings and has_head(value, "gamma") else ():
         for x in symbols_in(guard.form.mask) if guard.mask in (NONNEG, NONPOS) else ():
             if settled(x) is x and (line := coefficients(guard.form, x, 1)) and line[1].rational is not None:
