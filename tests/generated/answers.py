@@ -29,19 +29,23 @@ class OutOfTime(BaseException):
     """Not an Exception, so that no handler in sympy or the engine swallows it."""
 
 
+class Overrun(BaseException):
+    """One query ran well past its timeout."""
+
+
 @contextmanager
 def processor_limit(seconds: float) -> Iterator[None]:
-    """Raise OutOfTime after this much processor time, which a busy machine does not use up."""
+    """Raise OutOfTime after this much processor time, which a busy machine does not use up. An inner limit pauses it."""
 
     def interrupt(*_: object) -> None:
         raise OutOfTime
 
     previous = signal.signal(signal.SIGPROF, interrupt)
-    signal.setitimer(signal.ITIMER_PROF, seconds, 0.2)
+    outer = signal.setitimer(signal.ITIMER_PROF, seconds, 0.2)
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_PROF, *outer)
         signal.signal(signal.SIGPROF, previous)
 
 
@@ -84,8 +88,11 @@ class Answer:
 
 def _timed(query, *arguments, **options):
     # The allowance is in processor time, so that other work on the machine cannot cause an overrun.
-    with processor_limit(TIMEOUT + GRACE):
-        return query(*arguments, timeout=TIMEOUT, **options)
+    try:
+        with processor_limit(TIMEOUT + GRACE):
+            return query(*arguments, timeout=TIMEOUT, **options)
+    except OutOfTime:
+        raise Overrun from None
 
 
 def ask(attempt: Attempt, setting: Setting) -> Answer:
@@ -93,9 +100,11 @@ def ask(attempt: Attempt, setting: Setting) -> Answer:
     started = time.process_time()
     try:
         exec("\n".join(attempt.statements(setting)), names)
-        with measure.plain_elimination() if attempt.plain else nullcontext():
+        with measure.plain_elimination() if attempt.plain else nullcontext(), processor_limit(TIMEOUT + GRACE):
             result = eval(attempt.call, names)
-    except OutOfTime:
+    except OutOfTime:  # sympy evaluates an open form to do arithmetic on it
+        return Answer("refused", message="OutOfTime: the work on the results took too long")
+    except Overrun:
         return Answer("overrun", message=f"stopped after {time.process_time() - started:.1f} s")
     except symprob.UndefinedError as error:
         return Answer("undefined", message=_described(error))
