@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 from typing import Any, NamedTuple
 
 from flint import acb, arb, ctx, fmpq, fmpz_poly
@@ -11,8 +12,9 @@ from symprob.calculus.form import Atom, Form
 from symprob.calculus.workspace import check_deadline
 from symprob.errors import UnsupportedError
 
-_PRECISION_LOCK = threading.RLock()  # flint's precision is one setting for the whole process
-_NEVER_TINY = {"base", "pi", "log", "sin", "cos", "atan", "asin", "lambertw", "gamma", "zeta", "polylog"}
+_FLINT = threading.RLock()  # flint's precision is one setting for the whole process, so threads take turns
+TURN_SECONDS, PAUSE_SECONDS = 2e-3, 5e-5
+_NEVER_TINY = {"base", "exp", "pi", "log", "sin", "cos", "atan", "asin", "lambertw", "gamma", "zeta", "polylog"}
 
 
 class Root(NamedTuple):
@@ -49,10 +51,40 @@ _BALLS: dict[Any, Callable[..., arb]] = {
 }
 
 
+class _Turn(threading.local):
+    outside = 0  # the precision that this thread found, for as long as it has a turn
+    ends = 0.0
+
+
+_turn = _Turn()
+
+
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
-    with _PRECISION_LOCK, ctx.workprec(bits):
-        yield
+    with _FLINT:
+        before, outside = ctx.prec, _turn.outside
+        try:
+            _turn.outside, ctx.prec = outside or before, bits
+            yield
+        finally:
+            _turn.outside, ctx.prec = outside, before
+
+
+def give_way() -> None:
+    """In long work under `precision`: heed the deadline, and let other threads meet theirs."""
+    check_deadline()
+    if monotonic() > _turn.ends:
+        if _turn.outside and threading.active_count() > 1:
+            bits, ctx.prec = ctx.prec, _turn.outside
+            threading.Condition(_FLINT).wait(PAUSE_SECONDS)  # this lets go, however deeply the lock is held
+            ctx.prec = bits
+        _turn.ends = monotonic() + TURN_SECONDS
+
+
+def magnitude(value: arb) -> int:
+    """About the binary logarithm of the midpoint's size; 0 for zero."""
+    mantissa, exponent = value.mid().man_exp()
+    return int(exponent) + mantissa.bit_length()
 
 
 def real_roots(coefficients: tuple[int, ...]) -> list[arb]:
@@ -112,20 +144,27 @@ def constant_sign(form: Form) -> int | None:
                 return 1 if ball > 0 else -1
             if not ball.is_finite() and bits > 1000:
                 return None
-            if bits >= most and abs(ball) < arb(2) ** (-bits // 2) and _has_no_tails(form):
+            if bits >= most and abs(ball) < arb(2) ** (-bits // 2) and _has_no_tails(form, most // 4):
                 return 0
         bits *= 4
     return None
 
 
-def _has_no_tails(form: Form) -> bool:
-    return all(
-        (factor.head in _NEVER_TINY or isinstance(factor.head, Root) or factor.head == "exp")
-        and (isinstance(exponent, int) or abs(_ball(exponent)) < 100)
-        and all(map(_has_no_tails, factor.args))
-        for monomial in form.terms
-        for factor, exponent in monomial
-    )
+def _has_no_tails(form: Form, reach: int) -> bool:
+    """Whether each power in it, at any depth, is of a tame function and between 2**-reach and 2**reach."""
+    for factor, exponent in (pair for monomial in form.terms for pair in monomial):
+        if not (factor.head in _NEVER_TINY or isinstance(factor.head, Root)):
+            return False
+        # A high order hides a tiny power, as in zeta(s) = 1 + 2**-s + ...
+        exponents = [] if isinstance(exponent, int) else [exponent]
+        orders = factor.args[:1] if factor.head in ("zeta", "polylog") else ()
+        if not all(abs(_ball(part)) < 100 for part in (*exponents, *orders)):
+            return False
+        if abs(magnitude(_ball(Form({((factor, exponent),): fmpq(1)})))) > reach:
+            return False
+        if not all(_has_no_tails(part, reach) for part in (*factor.args, *exponents)):
+            return False
+    return True
 
 
 def floor_of_constant(form: Form) -> int:
