@@ -1,6 +1,5 @@
 """Each problem of large.toml at ten times its size, and networks too entangled to eliminate."""
 
-
 from benchmarks.cases import MEMORY_LIMIT_MEGABYTES, Case, exact_value, large_cases, measure_case, symprob_names
 from benchmarks.measuring import Measurement
 from benchmarks.report import Table, memory_of, ratio_of, time_of

@@ -3,7 +3,7 @@
 from symprob.calculus.cases import cases, in_order
 from symprob.calculus.decisions import NIL, NONPOS, POS, decide, holds, settled
 from symprob.calculus.elementary import power
-from symprob.calculus.form import ONE, ZERO, Form, Symbol, total
+from symprob.calculus.form import ONE, ZERO, Form, Singular, Symbol, total
 from symprob.calculus.functions import choose
 from symprob.calculus.intervals import in_ascending_order, value_of
 from symprob.calculus.regions import EPSILON, Term, as_density
@@ -43,7 +43,14 @@ def order_statistics(sample: SampleInfo, statistics: list[Source]) -> dict[Sourc
 
         def joint() -> Term:
             n, places = lowering(sample.size), [lowering(ranks[source]) for source in statistics]
-            return Term((), _mass(cdf, xs, n, places)) if discrete else _joint_density(cdf, density, xs, n, places)
+            if discrete:
+                return Term((), _mass(cdf, xs, n, places))
+            try:
+                return _joint_density(cdf, density, xs, n, places)
+            except Singular:
+                if any(not settled(x).has(x) for x in xs):
+                    return Term((), ZERO)  # a density may be infinite at one point, which has no weight
+                raise
 
         terms = [term._replace(guards=guards) for guards, term in cases(joint) if term.body]
     law = TermsLaw(members, terms, tuple(frozen), sample.typical)

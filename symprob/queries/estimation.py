@@ -105,9 +105,17 @@ def mle(X: Any, data: Iterable[Any], parameters: Any, **options: Unpack[Options]
         for value in distinct:
             check_label(subject, value)
 
+    domains = set()
+
     def compute(given: Given, item: Node, *rest: Any) -> tuple[Form, ...]:
-        nodes = dict(zip(distinct, rest))
-        return _estimates(given, item, tuple(nodes[value] for value in values), list(rest[len(distinct) :]))
+        nodes, unknowns = dict(zip(distinct, rest)), list(rest[len(distinct) :])
+        # Each part of a domain comes as a case of its own, and the best value in one part need not be the best of all.
+        domains.add(frozenset(g for g in ws.facts.guards.values() if any(map(g.form.has, unknowns))))
+        if len(domains) > 1:
+            raise UnsupportedError(
+                "cannot maximise a likelihood over several separate ranges of the parameters. Choose one with assuming=."
+            )
+        return _estimates(given, item, tuple(nodes[value] for value in values), unknowns)
 
     def spell(estimates: tuple[Form, ...]) -> sympy.Tuple:
         return sympy.Tuple(*(write(settled(value)) for value in estimates))
@@ -115,6 +123,8 @@ def mle(X: Any, data: Iterable[Any], parameters: Any, **options: Unpack[Options]
     result = solve(
         Query(compute, [subject, *distinct], symbols, labels=True, spell=spell, name="mle", edges=False), **options
     )
+    # What is left of the one domain is no condition on the estimates.
+    result = result.xreplace({rel: sympy.true for rel in result.atoms(sympy.Rel) if rel.has(*symbols)})
     if isinstance(result, sympy.Piecewise):
         return {
             s: sympy.Piecewise(*((values[i], where) for values, where in result.args)) for i, s in enumerate(symbols)

@@ -108,3 +108,9 @@ def test_the_least_of_some_squared_counts():
 def test_a_count_of_the_total_of_some_draws():
     count = iid(sp.Die("D", 4), 2).count(sum(sp.Draws("A B C", [0, 1, 2, 3])))
     assert E(count**2) == sum(average(lambda r: r.count(x) ** 2, [1, 2, 3, 4], 2) for x in (3, 4, 5, 6)) / 4
+
+
+def test_the_maximum_of_members_whose_density_is_infinite_at_a_point():
+    u, v = sympy.symbols("u v")
+    X, Y = sp.Joint("X Y", 1, (u, v), where=u**2 + v**2 < 1, normalize=True)
+    assert float(P(iid(X * Y, 2).max() < 0).evalf(8)) == pytest.approx(1 / 4)
