@@ -113,7 +113,7 @@ def mle(X: Any, data: Iterable[Any], parameters: Any, **options: Unpack[Options]
         domains.add(frozenset(g for g in ws.facts.guards.values() if any(map(g.form.has, unknowns))))
         if len(domains) > 1:
             raise UnsupportedError(
-                "cannot maximise a likelihood over several separate ranges of the parameters. Choose one with assuming=."
+                "cannot maximise a likelihood over separate ranges of the parameters. Choose one with assuming=."
             )
         return _estimates(given, item, tuple(nodes[value] for value in values), unknowns)
 

@@ -35,7 +35,7 @@ class Overrun(BaseException):
 
 @contextmanager
 def processor_limit(seconds: float) -> Iterator[None]:
-    """Raise OutOfTime after this much processor time, which a busy machine does not use up. An inner limit pauses it."""
+    """Raise OutOfTime after this much processor time, which a busy machine does not use up. Limits may be nested."""
 
     def interrupt(*_: object) -> None:
         raise OutOfTime

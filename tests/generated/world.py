@@ -12,7 +12,7 @@ from scipy import special, stats
 
 BATCHES, BATCH_SIZE, DIMENSIONS = 16, 2048, 16
 POINTS = BATCHES * BATCH_SIZE
-MOST_OUTCOMES = 150_000
+MOST_OUTCOMES, MOST_AXES = 150_000, 28
 # The first coordinates are crowded towards 0 and 1 by these powers, and weighted to match, so that tails are seen.
 STRETCHES = (3, 2, 2)
 
@@ -156,7 +156,7 @@ class World:
         return np.where(beyond, np.nan, values)
 
     def _listed_count(self, mass: Callable, limit: int) -> np.ndarray:
-        if np.size(mass(0.0)) * limit > 10 * MOST_OUTCOMES:
+        if np.size(mass(0.0)) * limit > 10 * MOST_OUTCOMES or self.weight.ndim > MOST_AXES:
             raise CannotList
         values = np.arange(limit, dtype=float).reshape(-1, *[1] * self.weight.ndim)
         masses = mass(values)
