@@ -45,7 +45,7 @@ def _listed(value: object) -> list[np.ndarray]:
 def depends_on_rounding(problem: Problem, setting: Setting, point: Fraction | None, estimate: Estimate) -> bool:
     """Whether ties that only floats see, such as 1 + X**2 == 1 for a tiny X, move the estimate."""
     coarse = expected_of(problem, setting, COARSE_BITS).values.get(point)
-    return coarse is not None and abs(coarse.value - estimate.value) > estimate.error
+    return coarse is not None and not estimate.admits(coarse.value)
 
 
 def _probes(outcomes: Outcomes, levels: list[float]) -> list[Fraction]:

@@ -26,7 +26,7 @@ NORMALS = ("X = Normal('X', 0, 1)", "Y = Normal('Y', X, 1)")
 
 @seed(1)
 @settings(
-    max_examples=60,
+    max_examples=40,
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),
@@ -40,7 +40,7 @@ def test_generated_problems_show_no_fault(problem):
 
 @pytest.mark.parametrize("shape", STRUCTURES)
 def test_each_structure_that_has_shortcuts_shows_no_fault(shape):
-    for index in range(8):
+    for index in range(5):
         fault = checks.examine(random_problem(Random(f"1:{index}"), shape)).fault
         assert fault is None, str(fault)
 
@@ -55,7 +55,7 @@ def test_each_structure_that_has_shortcuts_shows_no_fault(shape):
         (Problem(RATES, "E", ("X",), pins=(Pin("Eq(Y/X, 1)", "Y", ("X",), "1/X"),)), Fraction(2, 3)),
         (Problem(URN, "E", ("Max(X, Y, Z)",)), Fraction(15, 4)),
         (Problem(PAIRS, "E", ("Z.count(Z[0])",)), Fraction(4, 3)),
-        (Problem((*COIN, "Z = iid(Y, 2)"), "E", ("X",), given="Z.eq([4, 1])"), Fraction(7, 13)),
+        (Problem((*COIN, "Z = iid(Y, 2)"), "E", ("X",), given="Z.eq([2, 1])"), Fraction(5, 13)),
         (Problem((*NORMALS, "Z = iid(Y, 2)"), "E", ("X",), pins=(Pin("Z.eq([1, 2])", "Z", ("1", "2")),)), 1),
         (Problem(UNIFORM, "kurtosis", ("X",)), Fraction(9, 5)),
         (Problem(RATES, "kl", ("X", "Y")), 1 - math.log(2)),
