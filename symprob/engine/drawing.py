@@ -24,6 +24,8 @@ from symprob.engine.sources import NamedLaw, RowsLaw, Source, ancestry
 from symprob.errors import ModelError, UndefinedError, UnsupportedError
 
 Array = Any
+FEW_MEMBERS = 30  # to draw so many is quicker than to invert the cdf of their statistic
+MAX_VALUES = 10_000_000
 
 
 def _number(value: Any) -> float:
@@ -48,7 +50,9 @@ class Drawer:
         columns = (
             None
             if any(map(observes_density, related))
-            else self._by_rejection(*without_statistics(nodes, related), size)
+            else self._by_rejection(
+                *without_statistics(nodes, related, small=min(FEW_MEMBERS, MAX_VALUES // max(size, 1))), size
+            )
         )
         if columns is None:
             if len(nodes) > 1:

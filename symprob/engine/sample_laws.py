@@ -54,7 +54,7 @@ MAX_LEVEL = 60
 FEW = 3  # so few members are as quick one by one
 
 
-def _count(sample: SampleInfo) -> int | None:
+def known_size(sample: SampleInfo) -> int | None:
     return sample.size.data.integer if sample.size.op == "const" else None
 
 
@@ -69,7 +69,7 @@ def _total_by_closure(sample: SampleInfo, source: Source) -> Node:
         raise NoClosedForm
     ((part, scale),) = parts.items()
     member = as_member(part) if sample.fixes_law_of(part) else None
-    if member is None and _count(sample) is None and not sample.shared and part.op != "var":
+    if member is None and known_size(sample) is None and not sample.shared and part.op != "var":
         member = as_member(as_variable(part, lambda target: measure(Request(targets=(target,)))))
     if member is None:
         raise NoClosedForm
@@ -125,7 +125,7 @@ def of_finite_sample(sample: SampleInfo, statistics: list[Source]) -> Replacemen
     sizes = [support_size(source) for source in ancestry([sample.typical, *given, *summands])]
     if 0 in sizes or len(totals + orders + distinct + squares) < len(statistics):
         raise NoClosedForm
-    has_quicker_formula = (orders and (_count(sample) or 0) > 60) or (distinct and uniform_size(sample) is not None)
+    has_quicker_formula = (orders and (known_size(sample) or 0) > 60) or (distinct and uniform_size(sample) is not None)
     if len(statistics) == 1 and has_quicker_formula and not sample.population:
         raise NoClosedForm
     if squares:
@@ -194,11 +194,16 @@ def by_order(sample: SampleInfo, statistics: list[Source]) -> Replacements:
 def of_uniform_sum(sample: SampleInfo, statistics: list[Source]) -> Replacements:
     """The Irwin-Hall density, by inclusion and exclusion over how many members pass their upper end."""
     source, member = statistics[0], sample.typical
-    if statistics[1:] or source.law.argument is not member or member.op != "var" or (_count(sample) or FEW + 1) <= FEW:
+    if (
+        statistics[1:]
+        or source.law.argument is not member
+        or member.op != "var"
+        or (known_size(sample) or FEW + 1) <= FEW
+    ):
         raise NoClosedForm
-    if getattr(member.data.law, "family", None) is not UNIFORM or not takes_shortcuts() and _count(sample):
+    if getattr(member.data.law, "family", None) is not UNIFORM or not takes_shortcuts() and known_size(sample):
         raise NoClosedForm
-    check_size(_count(sample) or 0, MAX_UNIFORMS, "uniform variables in one sum")
+    check_size(known_size(sample) or 0, MAX_UNIFORMS, "uniform variables in one sum")
     summed, passing, frozen = Source(source.name, False), Source("j", True), sample.size.variables
     x, j = summed.pin(), passing.pin()
 
@@ -208,7 +213,7 @@ def of_uniform_sum(sample: SampleInfo, statistics: list[Source]) -> Replacements
         inside = all(holds(*c) for c in [(j, NONNEG), (x, POS), (n - x, POS), (n - j, NONNEG), (x - j, NONNEG)])
         return Term((), power(-1, j) * choose(n, j) * power(x - j, n - 1) / gamma(n) if inside else ZERO)
 
-    values = [as_form(i) for i in range(count)] if (count := _count(sample)) else [j]
+    values = [as_form(i) for i in range(count)] if (count := known_size(sample)) else [j]
     with supports_of(frozen), setting(generic=0):
         terms = [t._replace(guards=guards) for v in values for guards, t in cases(partial(density, v)) if t.body]
     with setting(generic=x.bit):
@@ -225,7 +230,7 @@ def of_uniform_sum(sample: SampleInfo, statistics: list[Source]) -> Replacements
 def by_counts(sample: SampleInfo, statistics: list[Source]) -> Replacements:
     """For a sample of any size from a few values: how often each is seen, as a chain of binomials."""
     totals = [source.law.argument for source in statistics if source.law.kind == "total"]
-    if sample.shared or _count(sample) is not None or not all(map(support_size, ancestry([sample.typical]))):
+    if sample.shared or known_size(sample) is not None or not all(map(support_size, ancestry([sample.typical]))):
         raise NoClosedForm
     if squares := [source for source in statistics if source.law.kind == "squares"]:
         return {squares[0]: squares_in_totals(squares[0])}
@@ -255,7 +260,7 @@ def with_distinct_compared(nodes: list[Node], source: Source) -> list[Node] | No
     Only the chances of the values up to the farthest level are then needed, and one more value stands for the rest.
     """
     sample, size = source.law.sample, uniform_size(source.law.sample)
-    if size is None or sample.size.op != "const" or _count(sample) is not None:
+    if size is None or sample.size.op != "const" or known_size(sample) is not None:
         return None
     n, levels = sample.size.data, {}
     for item in subnodes(nodes):
@@ -282,7 +287,7 @@ def uniform_size(sample: SampleInfo) -> Form | None:
 
 
 def of_distinct(sample: SampleInfo, statistics: list[Source]) -> Replacements:
-    n, size = _count(sample), uniform_size(sample)
+    n, size = known_size(sample), uniform_size(sample)
     if len(statistics) > 1 or statistics[0].law.kind != "distinct" or n is None or size is None:
         raise NoClosedForm
     table = distinct_table(size, n)

@@ -27,7 +27,7 @@ from symprob.engine.nodes import (
     rewritten,
     selection,
 )
-from symprob.engine.sample_laws import FEW, RULES, Replacements, with_distinct_compared
+from symprob.engine.sample_laws import FEW, RULES, Replacements, known_size, with_distinct_compared
 from symprob.engine.sources import (
     Likelihood,
     NamedLaw,
@@ -45,9 +45,9 @@ MAX_EXPANDED = 2000
 
 
 def without_statistics(
-    roots: list[Node], conditions: list[Node], frozen: frozenset[Source] = frozenset()
+    roots: list[Node], conditions: list[Node], frozen: frozenset[Source] = frozenset(), small: int = 0
 ) -> tuple[list[Node], list[Node]]:
-    """The frozen sources stay as they are, and so does all that they depend on."""
+    """The frozen sources stay as they are, with all that they depend on. A sample below `small` is written out."""
     if not ws.cache("statistics") and not ws.cache("urns"):
         return roots, conditions
     nodes = [*roots, *conditions]
@@ -55,6 +55,7 @@ def without_statistics(
         sample = _outermost(statistics)
         own = [source for source in statistics if source.law.sample is sample]
         listed = not sample.members_made.isdisjoint(ancestry(nodes)) or any(map(_links_members, own))
+        listed = listed or (0 < (known_size(sample) or 0) < small and all(s.law.kind != "data" for s in own))
         observed = relation(own[0].node, NONZERO)
         only = own[0].law.kind if len(own) == 1 and not listed else None
         if only == "data" and len(own[0].law.argument) > FEW and not _is_nested(sample):

@@ -1,7 +1,7 @@
 """Entropy, mutual information and divergences."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from functools import partial
 from itertools import product
 from math import prod
@@ -97,6 +97,12 @@ def _atoms(given: Given, item: Node) -> list[Form]:
     with setting(generic=0, steps=None):
         shape = shape_of(mass_terms, given, item, x)
     return [point for point, mass in zip(shape.points, shape.at) if mass]
+
+
+def _has_only_atoms(given: Given, item: Node) -> bool:
+    return given.is_discrete(item) or holds(
+        mean(given, every(relation(item - atom, NONZERO) for atom in _atoms(given, item))), NIL
+    )
 
 
 def _layers(atoms: Sequence[list[Form]]) -> Iterator[tuple[Form | None, ...]]:
@@ -212,12 +218,14 @@ def entropy(X: Any, base: Any = None, **options: Unpack[Options]) -> sympy.Expr:
     """
 
     def compute(given: Given, nodes: list[Node], held: list[Node]) -> Form:
-        if any(not given.is_discrete(item) and (nodes + held).count(item) > 1 for item in nodes):
+        if any((nodes + held).count(item) > 1 and not _has_only_atoms(given, item) for item in nodes):
             raise UndefinedError("a continuous variable has no density given itself, and so no entropy.")
-        with suppress(UndefinedError) if held else nullcontext(), attempt():
+        with suppress(UndefinedError), attempt():
             return _difference([_entropy(given, nodes + held)], [_entropy(given, held)])
-        known = _with_atoms_if_needed(given, lambda _: _entropy(given, held, held))  # what is given may have any law
-        return _difference([_entropy(given, nodes + held, held)], [known])
+        # What is given may have any law, and the parameters or the conditions may leave a variable only atoms.
+        known = _with_atoms_if_needed(given, lambda _: _entropy(given, held, held))
+        mixed = held + [item for item in nodes if _has_only_atoms(given, item)]
+        return _difference([_entropy(given, nodes + held, mixed)], [known])
 
     return _in_base("entropy", compute, [X], base, options)
 
@@ -225,10 +233,8 @@ def entropy(X: Any, base: Any = None, **options: Unpack[Options]) -> sympy.Expr:
 def _shared_information(given: Given, first: list[Node], second: list[Node], held: list[Node], mixed: bool) -> Form:
     entropy_of = partial(_entropy, given, mixed=first + second + held if mixed else ())
     apart = [entropy_of(first + held), entropy_of(second + held)]
-    for item in first:
-        if item in second and item not in held and not given.is_discrete(item):
-            if not holds(mean(given, every(relation(item - atom, NONZERO) for atom in _atoms(given, item))), NIL):
-                return PLUS_INFINITY
+    if any(item in second and item not in held and not _has_only_atoms(given, item) for item in first):
+        return PLUS_INFINITY
     try:
         together = entropy_of(first + second + held)
     except UndefinedError:

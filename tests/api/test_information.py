@@ -91,3 +91,10 @@ def test_the_entropy_given_a_mixed_variable():
 def test_dependence_without_a_joint_law():
     X = sp.Rayleigh("X", 1)
     assert not independent(X, log(1 + X))
+
+
+def test_the_entropy_of_a_variable_that_is_left_only_atoms():
+    assert sp.entropy(a * U).subs(a, 0) == 0
+    assert sp.entropy(Z, given=sp.Eq(Z**2, 1)) == log(2)
+    with pytest.raises(sp.UndefinedError):
+        sp.entropy(Max(Z, 0))

@@ -114,3 +114,8 @@ def test_the_maximum_of_members_whose_density_is_infinite_at_a_point():
     u, v = sympy.symbols("u v")
     X, Y = sp.Joint("X Y", 1, (u, v), where=u**2 + v**2 < 1, normalize=True)
     assert float(P(iid(X * Y, 2).max() < 0).evalf(8)) == pytest.approx(1 / 4)
+
+
+def test_many_draws_of_the_maximum_of_a_small_sample():
+    draws = sp.sample(iid(abs(sp.Normal("Z", 0, 1)), 4).max(), 100_000, seed=1, timeout=5)
+    assert (draws < 1.5).mean() == pytest.approx(math.erf(1.5 / math.sqrt(2)) ** 4, abs=0.01)
