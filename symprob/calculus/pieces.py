@@ -117,10 +117,9 @@ def agrees(value: Any, piece: Piece) -> bool:
 
 def _stays_finite(value: Form, guards: Guards) -> bool:
     """Whether a term that the piece's equations make zero is nowhere zero times oo, as n*r**(n - 1) is at r = 0."""
-    for factor, e in (pair for monomial in value.terms for pair in monomial) if ws.facts.bindings else ():
-        if factor.head == "base" and isinstance(e, Form) and settled(e) is not e:
-            if sign(e) == NEG and possible_signs(factor.args[0]) & NIL:
-                return False
+    for base, e in (pair for part in value.summands() for pair in part.factored()[1]) if ws.facts.bindings else ():
+        if isinstance(e, Form) and settled(e) is not e and sign(e) == NEG and possible_signs(base) & NIL:
+            return False
     for guard in guards if ws.facts.bindings and has_head(value, "gamma") else ():
         for x in symbols_in(guard.form.mask) if guard.mask in (NONNEG, NONPOS) else ():
             if settled(x) is x and (line := coefficients(guard.form, x, 1)) and line[1].rational is not None:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from symprob.calculus.decisions import Split
-from symprob.calculus.form import new_symbol
+from symprob.calculus.form import new_symbol, release
 from symprob.calculus.intervals import profile, solved_for
 from symprob.calculus.regions import by_width
 from symprob.calculus.transform import NoClosedForm
@@ -39,9 +39,12 @@ def _posterior(source: Source, likelihoods: list[Node]) -> Node:
     if source.law.family.point(*map(constant_value, source.law.inputs)) is not None:
         raise NoClosedForm
     x = new_symbol(None)
-    with setting(generic=x.bit):
-        terms = measure(Request(conditions=tuple(likelihoods), targets=(Target(source.node, x, True),)))
-        if len(terms) != 1 or len(widths := by_width(terms[0].body)) != 1:
-            raise NoClosedForm
-        terms = [terms[0]._replace(body=widths.popitem()[1])]
-        return named_node(source.name, *recognise_kernel(profile(solved_for(terms, x), x), x))
+    try:
+        with setting(generic=x.bit):
+            terms = measure(Request(conditions=tuple(likelihoods), targets=(Target(source.node, x, True),)))
+            if len(terms) != 1 or len(widths := by_width(terms[0].body)) != 1:
+                raise NoClosedForm
+            terms = [terms[0]._replace(body=widths.popitem()[1])]
+            return named_node(source.name, *recognise_kernel(profile(solved_for(terms, x), x), x))
+    finally:
+        release(x)

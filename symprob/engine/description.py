@@ -8,7 +8,7 @@ from symprob.calculus.pieces import RELATIONS
 from symprob.calculus.regions import Unsolved
 from symprob.calculus.structure import coefficients, has_head
 from symprob.calculus.transform import NoClosedForm
-from symprob.calculus.workspace import setting
+from symprob.calculus.workspace import setting, ws
 from symprob.calculus.writing import write
 from symprob.engine.nodes import EVENT_OPERATIONS, FALSE, TRUE, Node, combination, linear_parts, variables_of
 from symprob.engine.sources import Source
@@ -20,6 +20,8 @@ def _by_name(source: Source) -> sympy.Expr:
 
 def describe(item: Node, name: Callable[[Source], sympy.Expr] = _by_name) -> sympy.Expr:
     """The node as an expression. An event becomes its indicator."""
+    if name is _by_name and (known := ws.cache("names").get(item)) is not None:
+        return sympy.Symbol(known, real=True)
     if item.op in EVENT_OPERATIONS:
         return sympy.Piecewise((1, describe_event(item, name)), (0, True), evaluate=False)
     if item.op in ("const", "var"):

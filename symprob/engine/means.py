@@ -355,7 +355,7 @@ def _moments_of_distinct(
     inner: Given, sample: SampleInfo, _: list[Source], weights: dict[Powers, Form], n: Form
 ) -> Form:
     """From the factorial moments of the number of values that are never seen."""
-    degree, size = max(powers[0] for powers in weights), uniform_size(sample)
+    degree, size = max((powers[0] for powers in weights), default=0), uniform_size(sample)
     if size is not None:
         ways = [rising(size - r + 1, r) for r in range(degree + 1)]
         falling = [w * power(1 - r / size, n) if w and decide(size - r) >= 0 else ZERO for r, w in enumerate(ways)]

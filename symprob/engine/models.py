@@ -117,6 +117,8 @@ class Model(Expressions):
         else:
             found = self._component(name, law) if isinstance(law, Component) else self._statistic(name, law)
         self.nodes[variable] = found
+        if found.op not in ("var", "const"):  # a message should name a mixture, and not spell out its parts
+            ws.cache("names").setdefault(found, name)
         if variable.origin is not None:
             sample = self._sample(variable.origin)
             sample.members_made.update(ancestry([found], sample.shared))
