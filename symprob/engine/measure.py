@@ -21,6 +21,7 @@ from symprob.engine.lowering import Factor, Lowering, Target, observes_density
 from symprob.engine.networks import network_table
 from symprob.engine.nodes import EVENT_OPERATIONS, TRUE, Node, subnodes, symbols_of
 from symprob.engine.planner import Planner
+from symprob.engine.polar import in_polar_coordinates
 from symprob.engine.sources import NamedLaw, Source, ancestry, borrowing
 from symprob.engine.tails import has_all_moments
 from symprob.errors import UnsupportedError
@@ -122,6 +123,12 @@ def _collapsed(request: Request, thorough: bool) -> Request:
     return request.with_roots(remembered(("collapsed", *request.roots, request.frozen, thorough), compute))
 
 
+def _turned(request: Request) -> Request:
+    if not takes_shortcuts() or any(map(observes_density, request.conditions)):
+        raise NoClosedForm
+    return request.with_roots(in_polar_coordinates(request.roots, request.frozen))
+
+
 def _by_any_route(request: Request) -> Factor:
     if not any(target.at.mask for target in request.targets) or not _is_one_family(request):
         table = table_of(
@@ -130,7 +137,8 @@ def _by_any_route(request: Request) -> Factor:
         if table is not None:
             return _as_terms(table, request.targets)
     tried: list[Request] = []
-    for route in (partial(_collapsed, request, False), lambda: request, partial(_collapsed, request, True)):
+    routes = partial(_collapsed, request, False), lambda: request, partial(_collapsed, request, True)
+    for route in (*routes, partial(_turned, request)):
         with suppress(NoClosedForm), attempt():
             if (version := route()) not in tried:
                 tried.append(version)

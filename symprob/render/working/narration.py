@@ -52,6 +52,7 @@ RULES: dict[str, Rule] = {
     "gaussian": theorems.gaussian,
     "order statistics": theorems.order_statistics,
     "likelihood": theorems.likelihood,
+    "polar coordinates": theorems.polar_coordinates,
     "observations": theorems.observations,
     "unrelated": theorems.unrelated,
     "differentiate": features.differentiate,

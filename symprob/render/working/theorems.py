@@ -71,6 +71,19 @@ def closure(n: Narrator, block: Block) -> None:
     )
 
 
+def polar_coordinates(n: Narrator, block: Block) -> None:
+    if n.first_time("polar coordinates", *block["values"]):
+        laws = [related(n.names.variable(source), "~", named_law(n, source.law)) for source in block["sources"]]
+        n.say(
+            *define(n, [source.node for source in block["sources"]]),
+            "These are polar coordinates. For two standard normal variables the radius, the slope of the angle "
+            "and the side are independent, with ",
+            *in_words(laws),
+            ":",
+            *(equal(n.names.expression(item), n.names.expression(value)) for item, value in block["values"].items()),
+        )
+
+
 def uniform_sum(n: Narrator, block: Block) -> None:
     source, size = block["source"], n.names.expression(block["sample"].size, True)
     if not n.first_time("law", source.law):
