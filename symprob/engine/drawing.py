@@ -24,8 +24,9 @@ from symprob.engine.sources import NamedLaw, RowsLaw, Source, ancestry
 from symprob.errors import ModelError, UndefinedError, UnsupportedError
 
 Array = Any
-FEW_MEMBERS = 30  # to draw so many is quicker than to invert the cdf of their statistic
+FEW_MEMBERS = 300  # to draw so many is quicker than to invert the cdf of their statistic
 MAX_VALUES = 10_000_000
+CHECKED = 12
 
 
 def _number(value: Any) -> float:
@@ -103,6 +104,10 @@ class Drawer:
         if isinstance(law, RowsLaw):
             return self._from_rows(source)
         earlier = [p for p in source.parents if p.node in self.values]
+        if getattr(law, "signed", False):  # the other members only number its terms, and have no law to draw from
+            if source is not law.members[0]:
+                return np.zeros(self.size)
+            earlier = [p for p in earlier if p not in law.members]
         members = [p for p in earlier if p in law.members]
         held = frozenset(earlier) - set(members)
         conditions = [relation(member.node - Source(member.name, member.is_integer).pin(), NIL) for member in members]
@@ -143,31 +148,48 @@ class Drawer:
         formula = piecewise(
             tidied([Piece((*outer, *guards), value) for outer, inner in cells for guards, value in inner]), [x]
         )
-        cdf = self._vectorised(formula, [write(x), *(symbol for symbol, _ in known)])
+        symbols = [write(x), *(symbol for symbol, _ in known)]
         levels, others = self.generator.random(self.size), [values for _, values in known]
+        quick, exact = (self._vectorised(formula, symbols, careful) for careful in (False, True))
+        # Floats may cancel, as in an alternating sum, so some of the draws are checked in ball arithmetic.
+        with suppress(ArithmeticError, ValueError), np.errstate(all="ignore"):
+            draws = self._bisected(quick, levels, others, x.is_integer)
+            order = np.argsort(draws)
+            some = np.concatenate([order[:CHECKED], order[-CHECKED:], order[:: max(self.size // CHECKED, 1)]])
+            points = [values[some] for values in (draws, *others)]
+            if np.allclose(quick(*points), exact(*points), rtol=0, atol=1e-9):
+                return draws
+        return self._bisected(exact, levels, others, x.is_integer)
+
+    def _bisected(self, cdf: Callable[..., Array], levels: Array, others: list[Array], whole: bool) -> Array:
+        np = self.np
         low, high = np.full(self.size, -1.0), np.full(self.size, 1.0)
         while (short := cdf(high, *others) < levels).any() | (long := cdf(low, *others) >= levels).any():
             check_deadline()
             low, high = np.where(long, 2 * low, low), np.where(short, 2 * high, high)
-        while ((high - low) > (1 if x.is_integer else 1e-12 * np.maximum(abs(low), abs(high)) + 1e-40)).any():
+        while ((high - low) > (1 if whole else 1e-12 * np.maximum(abs(low), abs(high)) + 1e-40)).any():
             check_deadline()
-            middle = np.floor((low + high) / 2) if x.is_integer else (low + high) / 2
+            middle = np.floor((low + high) / 2) if whole else (low + high) / 2
             reached = cdf(middle, *others) >= levels
             low, high = np.where(reached, low, middle), np.where(reached, middle, high)
         return high
 
-    def _vectorised(self, expr: sympy.Expr, symbols: list[sympy.Symbol]) -> Callable[..., Array]:
+    def _vectorised(self, expr: sympy.Expr, symbols: list[sympy.Symbol], careful: bool = False) -> Callable[..., Array]:
         if expr.free_symbols - set(symbols):
             raise ModelError(
                 f"sample needs numbers, but the model has {expr.free_symbols - set(symbols)} in it. Give them values."
             )
-        if has_open_form(expr) or not all(
-            hasattr(math, f.func.__name__) or f.func in (sympy.Piecewise, sympy.Abs, sympy.ceiling)
-            for f in expr.atoms(sympy.Function)
+        if (
+            careful
+            or has_open_form(expr)
+            or not all(
+                hasattr(math, f.func.__name__) or f.func in (sympy.Piecewise, sympy.Abs, sympy.ceiling)
+                for f in expr.atoms(sympy.Function)
+            )
         ):
             one = compiled(expr, symbols)
         else:
-            one = sympy.lambdify(symbols, expr, "math", dummify=True)
+            one = sympy.lambdify(symbols, expr, [{"factorial": lambda x: math.gamma(x + 1)}, "math"], dummify=True)
 
         def value(*point: float) -> float:
             check_deadline()

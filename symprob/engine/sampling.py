@@ -55,7 +55,7 @@ def without_statistics(
         sample = _outermost(statistics)
         own = [source for source in statistics if source.law.sample is sample]
         listed = not sample.members_made.isdisjoint(ancestry(nodes)) or any(map(_links_members, own))
-        listed = listed or (0 < (known_size(sample) or 0) < small and all(s.law.kind != "data" for s in own))
+        listed |= 0 < (known_size(sample) or 0) < small and all(s.law.kind not in ("data", "distinct") for s in own)
         observed = relation(own[0].node, NONZERO)
         only = own[0].law.kind if len(own) == 1 and not listed else None
         if only == "data" and len(own[0].law.argument) > FEW and not _is_nested(sample):

@@ -6,6 +6,7 @@ from itertools import product
 
 import pytest
 import sympy
+from scipy import stats
 from sympy import Rational
 
 import symprob as sp
@@ -119,3 +120,15 @@ def test_the_maximum_of_members_whose_density_is_infinite_at_a_point():
 def test_many_draws_of_the_maximum_of_a_small_sample():
     draws = sp.sample(iid(abs(sp.Normal("Z", 0, 1)), 4).max(), 100_000, seed=1, timeout=5)
     assert (draws < 1.5).mean() == pytest.approx(math.erf(1.5 / math.sqrt(2)) ** 4, abs=0.01)
+
+
+@pytest.mark.parametrize(("size", "mean"), [(sp.Die("N", 3), 2), (sp.Poisson("N", 2), 2), (60, 60)], ids=str)
+def test_draws_of_a_sum_of_uniforms(size, mean):
+    draws = sp.sample(iid(sp.Uniform("U", 0, 1), size).sum(), 300, seed=1)
+    assert draws.mean() == pytest.approx(mean / 2, abs=4 * draws.std() / math.sqrt(300))
+
+
+def test_draws_from_a_cdf_that_cancels_in_floats():
+    x = sympy.Symbol("x")
+    draws = sp.sample(sp.Continuous("X", x**40 * (1 - x) ** 40, (x, 0, 1), normalize=True), 200, seed=1)
+    assert stats.kstest(draws, stats.beta(41, 41).cdf).pvalue > 0.001

@@ -79,7 +79,7 @@ def _statistic(model: Model, name: str, member: Term, size: str, least: int, oth
 def add_sample(model: Model) -> None:
     random = model.random
     member = _member(model)
-    size = model.parameter("size", 0.2) if random.random() < 0.8 else random.choice("456")
+    size = model.parameter("size", 0.2) if random.random() < 0.8 else random.choice(["4", "5", "6", "40", "64"])
     least = int(size) if size.isdigit() else 1
     if random.random() < 0.15:
         constructor, arguments, least = random.choice(RANDOM_SIZES)
