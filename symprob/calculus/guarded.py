@@ -1,42 +1,61 @@
-"""A Piecewise whose conditions need not all have a value at once."""
+"""A Piecewise whose pieces need not all have a value at once."""
 
+from collections.abc import Callable
 from typing import Any
 
 import sympy
 
+Change = Callable[[sympy.Basic], sympy.Basic]
+_UNDEFINED = sympy.Dummy("undefined")
+
 
 class Piecewise(sympy.Piecewise):
-    """sympy's, but a simultaneous substitution takes a comparison with no real value as false, and does not raise."""
+    """sympy's, which raises on substituting into a piece that has no value there, even one that does not apply."""
 
     def _xreplace(self, rule: Any) -> tuple[sympy.Basic, bool]:
         if self in rule:
             return rule[self], True
         if not any(part in rule for part in sympy.preorder_traversal(self)):
             return self, False
+        return self._changed(lambda part: part.xreplace(rule)), True
+
+    def _eval_subs(self, old: sympy.Basic, new: sympy.Basic) -> sympy.Basic:
+        try:
+            return super()._eval_subs(old, new)
+        except TypeError:
+            return self._changed(lambda part: part._subs(old, new))
+
+    def _changed(self, change: Change) -> sympy.Basic:
         pairs = []
         for value, condition in self.args:
-            if (condition := _replaced(condition, rule)) is not sympy.false:
-                pairs.append((value.xreplace(rule), condition))
+            if (condition := _changed_condition(condition, change)) is not sympy.false:
+                pairs.append((change(value), condition))
             if condition is sympy.true:
                 break
-        return self.func(*pairs) if pairs else sympy.nan, True
+        return self.func(*pairs) if pairs else sympy.nan
 
 
-def _replaced(condition: sympy.Basic, rule: Any) -> sympy.Basic:
+def _changed_condition(condition: sympy.Basic, change: Change) -> sympy.Basic:
+    """A comparison of what is not real stays open, for the conditions beside it to settle."""
     try:
-        return condition.xreplace(rule)
+        return change(condition)
     except TypeError:
         if isinstance(condition, sympy.And | sympy.Or):
-            return condition.func(*(_replaced(part, rule) for part in condition.args))
-        return sympy.false
+            return condition.func(*(_changed_condition(part, change) for part in condition.args))
+        return _UNDEFINED
+
+
+def _is_partial(part: sympy.Basic) -> bool:
+    if part.is_Pow:
+        return not (part.exp.is_Integer and part.exp.p > 0) and not part.is_number
+    is_function = isinstance(part, sympy.Function) and part.func not in (sympy.Mod, sympy.floor, sympy.exp)
+    return is_function and not part.is_number
 
 
 def piecewise_of(pairs: list[tuple[sympy.Basic, sympy.Basic]]) -> sympy.Piecewise:
-    """Unevaluated, and sympy's own class unless a condition has a divisor, a root or a logarithm in it."""
-    parts = (part for _, condition in pairs for part in sympy.preorder_traversal(condition))
-    is_partial = any(
-        (isinstance(part, sympy.log) or (part.is_Pow and not (part.exp.is_Integer and part.exp.p > 0)))
-        and part.free_symbols
-        for part in parts
+    """Unevaluated, and of sympy's own class where that cannot raise."""
+    may_raise = any(
+        value.has(sympy.betainc) or any(map(_is_partial, sympy.preorder_traversal(condition)))
+        for value, condition in pairs
     )
-    return (Piecewise if is_partial else sympy.Piecewise)(*pairs, evaluate=False)
+    return (Piecewise if may_raise else sympy.Piecewise)(*pairs, evaluate=False)

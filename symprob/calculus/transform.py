@@ -6,7 +6,7 @@ from typing import Any
 from flint import fmpq
 
 from symprob.calculus.decisions import NEG, NONNEG, NONZERO, POS, Guard, Split, surely, wholeness
-from symprob.calculus.elementary import exp, log, power
+from symprob.calculus.elementary import NotReal, exp, log, power
 from symprob.calculus.form import (
     EXP,
     MINUS_INFINITY,
@@ -107,12 +107,16 @@ def _substitute_open_form(factor: Atom, x: Symbol, value: Form) -> Form:
     (k,), facts = symbols_in(bound.mask), ws.facts
     if factor.head == "sum" and (last := (high - low).integer) is not None and -1 <= last < 12:
         return total(substitute(substitute(body, k, factor.args[2] + i), x, value) for i in range(last + 1))
+    if factor.head == "integral" and low == high:
+        return ZERO
     for end, gap in ((low, k - low), (high, high - k)):
         if end not in (MINUS_INFINITY, PLUS_INFINITY):
             facts = facts.assume(Guard(gap, NONNEG if k.is_integer else POS), check=False) or facts
     try:
         with setting(facts=facts):
             body = substitute(body, x, value)
+    except NotReal:
+        raise NoClosedForm from None  # the range may be empty there, or the value outside the form's case
     except Split as split:
         if split.mentions(k):
             raise NoClosedForm from None  # the body would need cases in its own variable

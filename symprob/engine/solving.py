@@ -220,7 +220,7 @@ class _Run:
             except (NotReal, Singular) as error:
                 if assumed(ws.facts.only([]), in_order(ws.facts.guards.values())) is None:
                     raise Split from None  # the case is empty, which only shows with its guards in this order
-                if isinstance(error, SingularCase):
+                if isinstance(error, SingularCase) or ws.facts.bindings:
                     raise UnsupportedError(
                         "the general formula has no value at special values of the symbols. Give some of them numbers."
                     ) from None
