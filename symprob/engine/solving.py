@@ -220,7 +220,7 @@ class _Run:
             except (NotReal, Singular) as error:
                 if assumed(ws.facts.only([]), in_order(ws.facts.guards.values())) is None:
                     raise Split from None  # the case is empty, which only shows with its guards in this order
-                if isinstance(error, SingularCase) or ws.facts.bindings:
+                if isinstance(error, SingularCase):
                     raise UnsupportedError(
                         "the general formula has no value at special values of the symbols. Give some of them numbers."
                     ) from None
@@ -248,10 +248,17 @@ class _Run:
 
 def _fix_pinned(model: Model) -> None:
     """An integer symbol that this case leaves one value is given it, so that what vanishes there is seen to."""
-    for x in symbols_in(symbols_of(model.parameters.values()) & ws.integers):
-        low, high = ws.facts.range(x)
-        if low is not None and high is not None and low.value.ceil() == high.value.floor():
-            raise Split(Guard(x - low.value.ceil(), NIL))
+    integers = symbols_in(symbols_of(model.parameters.values()) & ws.integers)
+    for form in (*integers, *(form for form, is_whole in ws.facts.wholes if is_whole)):
+        low, high = ws.facts.range(form)
+        if low is None or high is None:
+            continue
+        least = low.value.floor() + 1 if low.strict else low.value.ceil()
+        most = high.value.ceil() - 1 if high.strict else high.value.floor()
+        if least > most:
+            raise Split  # no whole number fits, so the case is empty
+        if least == most and form in integers:
+            raise Split(Guard(form - least, NIL))
 
 
 def _assume(model: Model, assumption: Boolean) -> None:
