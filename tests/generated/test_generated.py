@@ -21,6 +21,7 @@ RATES = ("X = Exponential('X', 1)", "Y = Exponential('Y', 2)")
 COIN = ("X = Beta('X', 2, 3)", "Y = Binomial('Y', 4, X)")
 URN = ("X, Y, Z = Draws('X Y Z', [1, 2, 3, 4])",)
 PAIRS = ("X, Y = Draws('X Y', [0, 1, 2])", "Z = iid(X + Y, 2)")
+WHICH_DIE = ("X = Die('X', 2)", "Y = Die('Y', 2*X)")
 NORMALS = ("X = Normal('X', 0, 1)", "Y = Normal('Y', X, 1)")
 
 
@@ -55,7 +56,7 @@ def test_each_structure_that_has_shortcuts_shows_no_fault(shape):
         (Problem(RATES, "E", ("X",), pins=(Pin("Eq(Y/X, 1)", "Y", ("X",), "1/X"),)), Fraction(2, 3)),
         (Problem(URN, "E", ("Max(X, Y, Z)",)), Fraction(15, 4)),
         (Problem(PAIRS, "E", ("Z.count(Z[0])",)), Fraction(4, 3)),
-        (Problem((*COIN, "Z = iid(Y, 2)"), "E", ("X",), given="Z.eq([2, 1])"), Fraction(5, 13)),
+        (Problem((*WHICH_DIE, "Z = iid(Y, 2)"), "E", ("X",), given="Z.eq([2, 1])"), Fraction(6, 5)),
         (Problem((*NORMALS, "Z = iid(Y, 2)"), "E", ("X",), pins=(Pin("Z.eq([1, 2])", "Z", ("1", "2")),)), 1),
         (Problem(UNIFORM, "kurtosis", ("X",)), Fraction(9, 5)),
         (Problem(RATES, "kl", ("X", "Y")), 1 - math.log(2)),
