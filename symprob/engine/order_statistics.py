@@ -1,7 +1,7 @@
 """The laws of order statistics by formula, which allows a symbolic or random sample size."""
 
 from symprob.calculus.cases import cases, in_order
-from symprob.calculus.decisions import NIL, NONPOS, POS, decide, holds, settled
+from symprob.calculus.decisions import NIL, NONNEG, NONPOS, POS, decide, holds, settled
 from symprob.calculus.elementary import power
 from symprob.calculus.form import ONE, ZERO, Form, Singular, Symbol, total
 from symprob.calculus.functions import choose
@@ -43,6 +43,8 @@ def order_statistics(sample: SampleInfo, statistics: list[Source]) -> dict[Sourc
 
         def joint() -> Term:
             n, places = lowering(sample.size), [lowering(ranks[source]) for source in statistics]
+            if not holds(n, NONNEG):  # the support of a random size is not always at hand
+                return Term((), ZERO)
             if discrete:
                 return Term((), _mass(cdf, xs, n, places))
             try:

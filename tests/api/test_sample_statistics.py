@@ -132,3 +132,12 @@ def test_draws_from_a_cdf_that_cancels_in_floats():
     x = sympy.Symbol("x")
     draws = sp.sample(sp.Continuous("X", x**40 * (1 - x) ** 40, (x, 0, 1), normalize=True), 200, seed=1)
     assert stats.kstest(draws, stats.beta(41, 41).cdf).pvalue > 0.001
+
+
+def test_the_maximum_of_a_geometric_number_of_counts():
+    k = sympy.Symbol("k")
+    size = sp.Geometric("N", a)
+    sample = iid(sp.Discrete("K", k / 3**k, (k, 1, sympy.oo), normalize=True), size)
+    # The only way to make 4 is with two members, both 1, which each are with probability 4/9.
+    chance = sp.pmf(size + 2 * sample.max(), n).subs({a: Rational(3, 4), n: 4})
+    assert float(chance.evalf()) == pytest.approx(3 / 16 * (4 / 9) ** 2)

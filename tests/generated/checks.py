@@ -135,6 +135,8 @@ def _against_oracle(
 
 
 def _may_be_undefined(attempt: Attempt, setting: Setting) -> bool:
+    if attempt.problem.query == "kl" and attempt.call != attempt.problem.call:
+        return True  # mixed laws have a divergence, but no entropy
     # A symbolic query may be undefined for most values of its symbols, though not at an edge value.
     return attempt.problem.may_diverge_unseen or attempt.symbolic and setting is not attempt.problem.settings[0]
 
