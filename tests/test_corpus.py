@@ -3,7 +3,7 @@ from corpus_cases import assert_matches, load, scope
 
 import symprob
 
-CASES = load() + load("large", *(f"further/batch{i}" for i in range(1, 5)))
+CASES = load() + load("large", *(f"further/batch{i}" for i in range(1, 6)))
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])

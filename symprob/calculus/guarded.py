@@ -45,6 +45,18 @@ def _changed_condition(condition: sympy.Basic, change: Change) -> sympy.Basic:
         return _UNDEFINED
 
 
+class LambertW(sympy.LambertW):
+    """sympy takes the lower branch of a symbol for not real, and will not compare it."""
+
+    def _eval_is_extended_real(self) -> bool | None:
+        return None if self.free_symbols else super()._eval_is_extended_real()
+
+
+def comparable(relation: sympy.Basic) -> sympy.Basic:
+    lower = {w: LambertW(*w.args) for w in relation.atoms(sympy.LambertW) if w.args[1:] and w.free_symbols}
+    return relation.func(*(side.xreplace(lower) for side in relation.args), evaluate=False) if lower else relation
+
+
 def _is_partial(part: sympy.Basic) -> bool:
     if part.is_Pow:
         return not (part.exp.is_Integer and part.exp.p > 0) and not part.is_number

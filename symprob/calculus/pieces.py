@@ -29,7 +29,7 @@ from symprob.calculus.decisions import (
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.factoring import monomials
 from symprob.calculus.form import ZERO, Form, Singular, Symbol, symbols_in, total
-from symprob.calculus.guarded import piecewise_of
+from symprob.calculus.guarded import comparable, piecewise_of
 from symprob.calculus.identities import is_zero
 from symprob.calculus.limits import End, is_infinite, limit
 from symprob.calculus.proofs import quick_proofs
@@ -340,7 +340,7 @@ def conjunction(guards: Guards, arguments: Sequence[Symbol] = ()) -> sympy.Basic
     # A guard means nothing where its roots and logarithms are not real.
     roots = [Guard(*c) for guard in guards for c in conditions_of_value(guard.form) if c[1] != NONZERO]
     guards = (*dict.fromkeys(guard for guard in roots if not _implied(guard, plain)), *guards)
-    relations = [condition(guard, arguments) for guard in guards]
+    relations = [comparable(condition(guard, arguments)) for guard in guards]
     return relations[0] if len(relations) == 1 else sympy.And(*relations)
 
 

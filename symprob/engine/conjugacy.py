@@ -12,7 +12,7 @@ from symprob.engine.evaluation import constant_value
 from symprob.engine.lowering import Target
 from symprob.engine.measure import Request, measure
 from symprob.engine.nodes import Node
-from symprob.engine.sampling import _replaced
+from symprob.engine.replacing import replaced
 from symprob.engine.sources import NamedLaw, Source, named_node
 from symprob.errors import UnsupportedError
 from symprob.families.recognition import recognise_kernel
@@ -30,7 +30,7 @@ def with_posteriors(
         if isinstance(source.law, NamedLaw) and not (source.is_integer or source.parents or source in frozen):
             with suppress(NoClosedForm, Split, UnsupportedError):
                 others = [condition for condition in conditions if condition not in own]
-                nodes = _replaced([*roots, *others], {source: _posterior(source, own)}, frozen)
+                nodes = replaced([*roots, *others], {source: _posterior(source, own)}, frozen)
                 roots, conditions = nodes[: len(roots)], nodes[len(roots) :]
     return roots, conditions
 

@@ -27,6 +27,7 @@ Array = Any
 FEW_MEMBERS = 300  # to draw so many is quicker than to invert the cdf of their statistic
 MAX_VALUES = 10_000_000
 CHECKED = 12
+_SAME_IN_NUMPY = (sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.tan, sympy.atan, sympy.sinh, sympy.cosh, sympy.tanh)
 
 
 def _number(value: Any) -> float:
@@ -63,7 +64,7 @@ class Drawer:
         return [self._finished(column, item) for column, item in zip(columns, nodes)]
 
     def _finished(self, column: Array, item: Node) -> Array:
-        if not is_whole(item):
+        if not is_whole(item) or (abs(column) >= 2**63).any():
             return column
         labels = {code.data.integer: label.name for label, code in ws.cache("labels").items()}
         whole = column.astype(self.np.int64)
@@ -182,6 +183,7 @@ class Drawer:
         if (
             careful
             or has_open_form(expr)
+            or any(len(f.args) > 1 for f in expr.atoms(sympy.log))  # math.log(243, 3) is below 5
             or not all(
                 hasattr(math, f.func.__name__) or f.func in (sympy.Piecewise, sympy.Abs, sympy.ceiling)
                 for f in expr.atoms(sympy.Function)
@@ -222,7 +224,7 @@ class Drawer:
                 return np.sort(args, axis=0)[item.data - 1]
             case "select":
                 return np.select([condition != 0 for condition in args[::2]], args[1::2], np.nan)
-            case "fn" if hasattr(np, item.data.__name__):
+            case "fn" if item.data in _SAME_IN_NUMPY and len(args) == 1:
                 return getattr(np, item.data.__name__)(*args)
             case "fn" | "formula":
                 symbols = (

@@ -79,7 +79,8 @@ def _pairs(value: sympy.Expr, where: Boolean) -> list[tuple[sympy.Expr, Boolean]
 def _divides_by_zero(expr: sympy.Basic, edge: sympy.Eq) -> bool:
     divisors = [power.base for power in expr.atoms(sympy.Pow) if power.exp.is_negative]
     if edge.lhs.is_Symbol:
-        return any(divisor.subs(*edge.args) == 0 for divisor in divisors)
+        values = [divisor.subs(*edge.args) for divisor in divisors]
+        return any(v.xreplace({p: 0 for p in v.atoms(sympy.Pow) if p.base == 0}) == 0 for v in values)
     return any(divisor.has(*edge.free_symbols) for divisor in divisors)
 
 

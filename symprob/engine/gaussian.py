@@ -9,7 +9,9 @@ from symprob.calculus.workspace import check_deadline, record
 from symprob.engine.nodes import FALSE, Node, const, linear_parts, rewritten
 from symprob.engine.sources import Source, ancestry, named_node
 from symprob.families.continuous import NORMAL
+from symprob.model.variable import lineage
 
+SHORT = 3  # variables in an observed line
 Linear = tuple[Form, dict[Any, Form]]  # a constant, and a coefficient for each variable of a State
 
 
@@ -30,7 +32,7 @@ class State:
 
     def remove(self, key: object) -> tuple[Form, dict[Any, Form]]:
         for other in self.mean:
-            if other is not key:
+            if other != key:
                 del self.cov[other][key]
         return self.mean.pop(key), self.cov.pop(key)
 
@@ -111,28 +113,35 @@ def without_gaussian_model(
 
 def _filtered(means: dict[Source, Linear], observed: list[Linear], wanted: dict[Node, Linear]) -> State | None:
     """The joint law of the wanted lines given that the observed ones are zero; None if they cannot be."""
-    order = sorted(means, key=lambda source: (source.depth, source.serial))
+    parents = {parent for _, weights in means.values() for parent in weights}
+    ends = sorted(means.keys() - parents, key=lambda s: (s.depth, [p.serial for p in s.parents], s.serial))
+    order = lineage(ends, lambda source: means[source][1])  # a variable comes only when it is needed
     place = {source: i for i, source in enumerate(order)}
+    # A long line is kept as one variable that grows as its own arrive, so that they need not all be held.
+    growing: dict[Any, Linear] = {**wanted, **{i: line for i, line in enumerate(observed) if len(line[1]) > SHORT}}
     due: list[list[Linear]] = [[] for _ in order]
-    last_use = dict(place)
-    for line, time in [*((means[s], place[s]) for s in order), *((line, -1) for line in observed)]:
-        if time < 0:
-            due[time := max(place[source] for source in line[1])].append(line)
-        for source in line[1]:
-            last_use[source] = max(last_use[source], time)
-    shares: dict[Source, dict[Node, Form]] = {}
-    state = State()
-    for item, (shift, weights) in wanted.items():
-        state.add(item, (shift, {}))
+    last_use: dict[Any, int] = dict(place)
+    for source in order:
+        last_use.update(dict.fromkeys(means[source][1], place[source]))
+    for i, line in enumerate(observed):
+        time = max(place[source] for source in line[1])
+        due[time].append(line := (ZERO, {i: ONE}) if i in growing else line)
+        last_use.update({key: max(last_use.get(key, 0), time) for key in line[1]})
+    shares: dict[Source, dict[Any, Form]] = {}
+    for key, (_, weights) in growing.items():
         for source, c in weights.items():
-            shares.setdefault(source, {})[item] = c
+            shares.setdefault(source, {})[key] = c
+    state = State()
     for time, source in enumerate(order):
         check_deadline()
         state.add(source, means[source], source.law.inputs[1].data ** 2)
-        for item, c in shares.get(source, {}).items():  # each wanted line grows as its variables arrive
-            state.add(None, (ZERO, {item: ONE, source: c}))
-            state.remove(item)
-            state.add(item, (ZERO, {None: ONE}))
+        for key, c in shares.get(source, {}).items():
+            if key not in state.mean:
+                state.add(key, (growing[key][0], {source: c}))
+                continue
+            state.add(None, (ZERO, {key: ONE, source: c}))
+            state.remove(key)
+            state.add(key, (ZERO, {None: ONE}))
             state.remove(None)
         for line in due[time]:
             state.add(None, line)
@@ -141,6 +150,6 @@ def _filtered(means: dict[Source, Linear], observed: list[Linear], wanted: dict[
                 return None
             for other, slope in slopes.items():
                 state.mean[other] -= slope * mean
-        for key in [key for key in state.mean if isinstance(key, Source) and last_use[key] <= time]:
+        for key in [key for key in state.mean if key not in wanted and last_use[key] <= time]:
             state.remove(key)
     return state

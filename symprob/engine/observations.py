@@ -1,7 +1,6 @@
 """Observed variables that nothing else depends on, as a likelihood of their parameters."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from symprob.calculus.decisions import NIL
 from symprob.calculus.form import Form
@@ -13,9 +12,9 @@ from symprob.engine.sources import Likelihood, NamedLaw, Source, ancestry
 MIN_OBSERVED = 8  # fewer are as quick one by one, and a derivation then shows each
 
 
-def likelihood_node(source: Source, data: Sequence[Form]) -> Node:
-    """The chance or density that independent copies of a named variable take these values."""
-    observations = list(Counter(data).items())
+def likelihood_node(source: Source, counts: Counter[Form]) -> Node:
+    """The chance or density that independent copies of a named variable take these values, each so often."""
+    observations = list(counts.items())
     if all(value.rational is not None for value, _ in observations):  # the extremes settle the support first
         observations.sort(key=lambda pair: pair[0].rational)
         observations.insert(0, observations.pop())
@@ -31,17 +30,17 @@ def with_likelihoods(roots: list[Node], conditions: list[Node], frozen: frozense
         return conditions  # a table takes them as they stand
     uses = Counter(source for item in (*roots, *conditions) for source in item.variables)
     uses.update([*frozen, *(parent for source in sources for parent in source.parents)])
-    groups: dict[object, tuple[Source, list[Form]]] = {}
+    groups: dict[object, tuple[Source, Counter[Form]]] = {}
     others = []
     for condition in conditions:
         if (seen := _observation(condition)) is not None and uses[seen[0]] == 1:
             law = seen[0].law
-            groups.setdefault((law.family, law.inputs), (seen[0], []))[1].append(seen[1])
+            groups.setdefault((law.family, law.inputs), (seen[0], Counter()))[1][seen[1]] += 1
         else:
             others.append(condition)
     if len(conditions) - len(others) < MIN_OBSERVED:
         return conditions
-    by_parents: dict[frozenset[Source], list[tuple[Source, list[Form]]]] = {}
+    by_parents: dict[frozenset[Source], list[tuple[Source, Counter[Form]]]] = {}
     for group in groups.values():
         by_parents.setdefault(frozenset(group[0].parents), []).append(group)
     for alike in by_parents.values():

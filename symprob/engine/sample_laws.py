@@ -30,6 +30,7 @@ from symprob.engine.nodes import (
     subnodes,
 )
 from symprob.engine.order_statistics import order_statistics
+from symprob.engine.replacing import Replacements
 from symprob.engine.sources import (
     NamedLaw,
     SampleInfo,
@@ -47,7 +48,6 @@ from symprob.engine.sources import (
 from symprob.families.continuous import GAMMA, NORMAL, UNIFORM
 from symprob.families.discrete import BERNOULLI, BINOMIAL, DIE, DISCRETE_UNIFORM
 
-Replacements = dict[Source, Node]
 MAX_COUNTED = 6
 MAX_UNIFORMS = 400
 MAX_LEVEL = 60

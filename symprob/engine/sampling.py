@@ -2,7 +2,6 @@
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from symprob.calculus.decisions import NIL, NONZERO
@@ -21,17 +20,15 @@ from symprob.engine.nodes import (
     every,
     linear_parts,
     multiplied,
-    node,
     ranked,
     relation,
-    rewritten,
     selection,
 )
-from symprob.engine.sample_laws import FEW, RULES, Replacements, known_size, with_distinct_compared
+from symprob.engine.observations import likelihood_node
+from symprob.engine.replacing import Replacements, replaced
+from symprob.engine.sample_laws import FEW, RULES, known_size, with_distinct_compared
 from symprob.engine.sources import (
-    Likelihood,
     NamedLaw,
-    RowsLaw,
     SampleInfo,
     Source,
     StatisticLaw,
@@ -67,7 +64,7 @@ def without_statistics(
         if only == "distinct" and (changed := with_distinct_compared(nodes, own[0])):
             nodes = changed
             continue
-        nodes = _replaced(nodes, _expanded(sample, own) if listed else _laws(sample, own), frozen)
+        nodes = replaced(nodes, _expanded(sample, own) if listed else _laws(sample, own), frozen)
     nodes = with_symmetric_draws(nodes, frozen)  # last, since a member of a sample may be made of draws
     return nodes[: len(roots)], [part for condition in nodes[len(roots) :] for part in conjuncts(condition)]
 
@@ -100,37 +97,13 @@ def likelihood(typical: Node, data: tuple[Node, ...], shared: frozenset[Source])
     counts = Counter(data)
     law = typical.data.law if typical.op == "var" else None
     if isinstance(law, NamedLaw) and set(typical.data.parents) <= shared and all(d.op == "const" for d in counts):
-        observations = [(datum.data, count) for datum, count in counts.items()]
-        if all(value.rational is not None for value, _ in observations):  # the extremes settle the support first
-            observations.sort(key=lambda pair: pair[0].rational)
-            observations.insert(0, observations.pop())
-        result = node("likelihood", law.inputs, Likelihood(typical.data.name, law.family, observations))
+        result = likelihood_node(typical.data, Counter({datum.data: count for datum, count in counts.items()}))
     else:
         with supports_of(shared):
             chances = {d: measure(Request(conditions=(relation(typical - d, NIL),), frozen=shared)) for d in counts}
         result = multiplied(formula_node(chances[datum], shared) ** count for datum, count in counts.items())
     record("likelihood", typical=typical, data=data, node=result)
     return result
-
-
-def _replaced(nodes: list[Node], replacements: Replacements, frozen: frozenset[Source]) -> list[Node]:
-    """The nodes with some sources replaced, in the laws of their descendants too."""
-    replacements = dict(replacements)
-
-    def changed(items: tuple[Node, ...] | list[Node]) -> list[Node]:
-        return rewritten(items, lambda item: replacements.get(item.data) if item.op == "var" else None)
-
-    for source in ancestry(nodes, frozen):
-        if source not in replacements and any(parent in replacements for parent in source.parents):
-            law = source.law
-            if isinstance(law, NamedLaw):
-                law = NamedLaw(law.family, tuple(changed(law.inputs)))
-            elif isinstance(law, RowsLaw) and not law.random_weights:
-                law = replace(law, given=tuple(changed(law.given)))
-            else:
-                raise UnsupportedError(f"cannot use a statistic of a sample in the law of {source.name}.")
-            replacements[source] = Source(source.name, source.is_integer, law).node
-    return changed(nodes)
 
 
 def _laws(sample: SampleInfo, statistics: list[Source]) -> Replacements:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -254,10 +254,10 @@ def formula_node(terms: list[Term], sources: Iterable[Source]) -> Node:
     return node("formula", [source.node for source in used], Formula(tuple(source.symbol for source in used), terms))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Likelihood:
     """The data of a `likelihood` node, whose arguments are the family's parameters."""
 
     name: str
     family: Family
-    observations: Sequence[tuple[Form, int]]
+    observations: tuple[tuple[Form, int], ...]

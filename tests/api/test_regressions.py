@@ -416,3 +416,9 @@ def test_functions_of_the_radius_and_angle_of_two_normals(function):
 def test_an_ellipse_of_two_correlated_normals():
     X, Y = sp.MultivariateNormal("X Y", [0, 0], [[1, HALF], [HALF, 1]])
     assert sp.P(X**2 - X * Y + Y**2 < 1) == 1 - exp(-Rational(2, 3))  # 4/3 of the form is chi-squared
+
+
+def test_a_condition_on_the_lower_branch_of_lamberts_function():
+    X = sp.Binomial("X", n, HALF)
+    result = pmf(exp(X) - X, y).subs(n, 3)
+    assert [result.subs(y, at) for at in (-1, 1, 2)] == [0, Rational(1, 8), 0]

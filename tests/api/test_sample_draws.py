@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import sympy
 from scipy import stats
 from sympy import Symbol, exp, oo, symbols
 
@@ -93,3 +94,10 @@ def test_refusals():
         sample(sp.Poisson("K", Symbol("rate")), 5)
     with pytest.raises(UndefinedError):
         sample(D, 5, given=D > 6)
+
+
+def test_functions_are_drawn_as_sympy_means_them():
+    D = sp.Die("D")
+    for expr in (sympy.sinc(D), sympy.log(D, 2, evaluate=False), sympy.factorial(D), D**30):
+        values = [float(expr.subs(D, k)) for k in range(1, 7)]
+        assert sorted(set(sp.sample(expr, 300, seed=1))) == pytest.approx(sorted(values))

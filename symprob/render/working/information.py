@@ -72,7 +72,8 @@ def divergence(n: Narrator, block: Block) -> None:
     opening = ["With ", p, " for the first law and ", q, " for the second, "]
     if block.get("tables") is None:
         verb = "sum " if block["symbols"][0].is_integer else "integrate "
-        n.say(*opening, verb, formula, ". This gives the answer in nats." if unit(n) != 1 else ".")
+        atoms = ", and add the same for the masses of any atoms" if block["has_atoms"] else ""
+        n.say(*opening, verb, formula, atoms, ". This gives the answer in nats." if unit(n) != 1 else ".")
         return
     theirs = dict(chances(block["tables"][1]))
     pairs = [(ours, theirs.get(key, ZERO)) for key, ours in chances(block["tables"][0])]

@@ -211,7 +211,7 @@ def likelihood(n: Narrator, block: Block) -> None:
 
 
 def observations(n: Narrator, block: Block) -> None:
-    item, count = block["node"], sum(len(data) for _, data in block["groups"])
+    item, count = block["node"], sum(counts.total() for _, counts in block["groups"])
     if item.variables and n.first_time("likelihood", tuple(sorted(source.serial for source in item.variables))):
         label = law_at("L", (), [n.names.value(s) for s in sorted(item.variables, key=lambda s: s.serial)])
         n.say(
