@@ -245,7 +245,7 @@ def conditions_of_value(form: Form) -> Iterator[tuple[Form, int]]:
                 yield factor.args[0], POS
             elif factor.head == "base" and not wholeness(as_form(e)):
                 yield factor.args[0], NONNEG
-            elif factor.head in ("asin", "erfinv", "lambertw"):
+            elif factor.head in ("asin", "erfinv", "lambertw", "uppergamma", "betainc", "polylog"):
                 gaps = _DOMAINS[factor.head](factor.args[-1])
                 yield from ((gap, NONNEG) for gap in (gaps[:1] if factor.head == "lambertw" else gaps))
 

@@ -99,7 +99,12 @@ def _number(value: fmpq) -> Sketch:
 
 
 def _call(function: Callable[..., sympy.Expr], parts: list[Sketch], cost: float = 1) -> Sketch:
-    return Sketch(cost + sum(part.size for part in parts), lambda: function(*[part.build() for part in parts]))
+    def build() -> sympy.Expr:
+        args = [part.build() for part in parts]
+        check_deadline()
+        return function(*args)
+
+    return Sketch(cost + sum(part.size for part in parts), build)
 
 
 def _multiplied(*factors: sympy.Expr) -> sympy.Expr:
@@ -118,16 +123,16 @@ def _multiplied(*factors: sympy.Expr) -> sympy.Expr:
 
 def _stands_alone(factor: sympy.Expr) -> bool:
     if factor.is_Pow:
-        return factor.base.is_Symbol or (factor.base.is_Add and not factor.base.is_number)
-    return factor.is_Symbol or factor.is_Add or (factor.is_Function and not factor.is_number)
+        return factor.base.is_Symbol or (factor.base.is_Add and factor.base.has(sympy.Symbol))
+    return factor.is_Symbol or factor.is_Add or (factor.is_Function and factor.has(sympy.Symbol))
 
 
 def _raised(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     """As sympy.Pow, without its search for rules where none can apply."""
     if base.is_Rational:
-        is_plain = base.p > 0 and not exponent.is_number
+        is_plain = base.p > 0 and exponent.has(sympy.Symbol)
     else:
-        is_plain = base.is_Symbol or (base.is_Add and not base.is_number)
+        is_plain = base.is_Symbol or (base.is_Add and base.has(sympy.Symbol))
     return sympy.Pow(base, exponent, evaluate=not is_plain or (not exponent.is_Atom and exponent.has(sympy.log)))
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from symprob.calculus.cases import supposing
-from symprob.calculus.decisions import NEG, NONNEG, NONPOS, POS, Split, decide, holds, sign, surely, wholeness
+from symprob.calculus.decisions import NEG, NONNEG, NONPOS, POS, WHOLE, Split, decide, holds, sign, surely, wholeness
 from symprob.calculus.elementary import NotReal, log, sqrt
 from symprob.calculus.form import ONE, ZERO, Form, Singular, Symbol, new_symbol, product, raw_power, release, total
 from symprob.calculus.functions import ceiling, floor
@@ -105,13 +105,20 @@ def _present(value: T | None) -> T:
 
 def whole_runs(profile: Profile) -> list[tuple[Any, Any, Form]]:
     """The runs of integers that each have one formula, with both ends included."""
+
+    def joins(point: int, interval: int) -> bool:
+        """Whether a break point has the formula of the interval beside it. Then it need not be known to be whole."""
+        return profile.at[point] == profile.between[interval]
+
     runs: list[tuple[Any, Any, Form]] = []
     for i, value in enumerate(profile.between):
         low, high = profile.ends(i)
-        pieces = [(None if low is None else floor(low) + 1, None if high is None else ceiling(high) - 1, value)]
-        for start, stop, mass in (
-            pieces if high is None or not wholeness(high) else [*pieces, (high, high, profile.at[i])]
-        ):
+        start = None if low is None else ceiling(low) if joins(i - 1, i) and not joins(i - 1, i - 1) else floor(low) + 1
+        stop = None if high is None else floor(high) if joins(i, i) else ceiling(high) - 1
+        pieces = [(start, stop, value)]
+        if high is not None and not (joins(i, i) or joins(i, i + 1)) and holds(high, WHOLE):
+            pieces.append((high, high, profile.at[i]))
+        for start, stop, mass in pieces:
             if runs and runs[-1][2] == mass and runs[-1][1] + 1 == start:
                 runs[-1] = runs[-1][0], stop, mass
             elif mass and (start is None or stop is None or holds(stop - start, NONNEG)):

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 import sympy
 
-from symprob.calculus.decisions import NEG, NIL, NONNEG, POS, Split, decide, holds, settled, wholeness
+from symprob.calculus.decisions import NEG, NIL, NONNEG, POS, Split, decide, holds, settled
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.extrema import maxima, stretches
 from symprob.calculus.form import ONE, Form, Symbol, as_form, new_symbol
@@ -88,7 +88,7 @@ def _quantile(given: Given, item: Node, level: Node) -> Form:
     x = argument(item, is_whole(item))
     with setting(generic=0 if x.is_integer else x.bit):
         shape = shape_of(cumulative_terms, given, item, x)
-        value = _first_reaching(shape, x, p)
+        value = (_first_whole_reaching if x.is_integer else _first_reaching)(shape, x, p)
     record("quantile", node=item, level=p, shape=shape, x=x, value=value)
     return value
 
@@ -96,24 +96,9 @@ def _quantile(given: Given, item: Node, level: Node) -> Form:
 def _first_reaching(shape: Profile, x: Symbol, p: Form) -> Form:
     for i, value in enumerate(shape.between):
         low, high = shape.ends(i)
-        if (
-            x.is_integer
-            and low is not None
-            and wholeness(low)
-            and holds(substitute(shape.at[i - 1], x, low) - p, NONNEG)
-        ):
-            return low
         if not value.has(x):
-            if (
-                low is not None
-                and holds(value - p, NONNEG)
-                and not (x.is_integer and high is not None and high - low == 1)
-            ):
-                return floor(low) + 1 if x.is_integer else low
-            continue
-        if x.is_integer:
-            if high is None or holds(substitute(value, x, high - 1) - p, NONNEG):
-                return _first_whole(value - p, x, low, high) if high is not None or holds(1 - p, POS) else _unbounded()
+            if low is not None and holds(value - p, NONNEG):
+                return low
             continue
         with between(x, low, high):
             start, finish = (limit(value, x, End(end, side)) for end, side in ((low, -1), (high, 1)))
@@ -121,6 +106,17 @@ def _first_reaching(shape: Profile, x: Symbol, p: Form) -> Form:
             return low
         if (side := decide(finish - p)) >= 0:
             return _root(value - p, x, low, high) if side else high if high is not None else _unbounded()
+    raise NoClosedForm
+
+
+def _first_whole_reaching(shape: Profile, k: Symbol, p: Form) -> Form:
+    for start, stop, value in whole_runs(shape):
+        if start is not None and holds(substitute(value, k, start) - p, NONNEG):
+            return start
+        if value.has(k) and (stop is None or holds(substitute(value, k, stop) - p, NONNEG)):
+            if stop is None and not holds(1 - p, POS):
+                return _unbounded()
+            return _first_whole(value - p, k, start, None if stop is None else stop + 1)
     raise NoClosedForm
 
 

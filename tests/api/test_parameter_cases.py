@@ -56,6 +56,14 @@ QUERIES = {
         lambda b, c: sp.E(Min(b * sp.Triangular("X", 0, 2, c), 2)),
         [(-1, HALF, 3), (0, 1, 2)],
     ),
+    "a quantile between ends that are not whole": (
+        lambda c, level: sp.quantile(sympy.floor(sp.Uniform("X", 0, c) / 2), level),
+        [(1, 2, 5 * HALF, 4, 7), (HALF, Rational(9, 10))],
+    ),
+    "a median on either side of a level": (
+        lambda b, c: sp.median(sympy.sign(sp.Gamma("X", c, 1) - b)),
+        [SIGNED, (HALF, 5 * HALF)],
+    ),
     "a die of one side": (lambda m, n: sp.Std(exp(-iid(sp.Die("X", m), n).max())), [(1, 2, 3), (1, 2)]),
     "an urn that is emptied": (
         lambda m, n: sp.Corr(X := sp.Hypergeometric("X", 4, m, n), X + sp.Binomial("Y", m, Min(X, 1))),
