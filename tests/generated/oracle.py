@@ -26,6 +26,8 @@ def expected_of(problem: Problem, setting: Setting, bits: int = FINE_BITS) -> Ex
             return Expected(undefined="the condition cannot happen")
         if not outcomes.reliable:
             return Expected()
+        if problem.query in ("cdf", "pmf"):
+            return ANSWERS[problem.query](outcomes, *outcomes.quantities, bits=bits)
         if problem.query not in information.ANSWERS:
             return ANSWERS[problem.query](outcomes, *outcomes.quantities)
         if (
@@ -54,16 +56,16 @@ def _probes(outcomes: Outcomes, levels: list[float]) -> list[Fraction]:
     return [Fraction(float(value)).limit_denominator(12) for value in quantiles if abs(value) < 200]
 
 
-def _cdf(outcomes: Outcomes, values: np.ndarray) -> Expected:
+def _cdf(outcomes: Outcomes, values: np.ndarray, bits: int) -> Expected:
     points = {*_probes(outcomes, [0.15, 0.5, 0.9]), Fraction(-5, 2), Fraction(0), Fraction(1), Fraction(15, 2)}
-    values = snapped(values)
-    return Expected({point: outcomes.probability(values <= snapped(point)) for point in sorted(points)})
+    values = snapped(values, bits)
+    return Expected({point: outcomes.probability(values <= snapped(point, bits)) for point in sorted(points)})
 
 
-def _pmf(outcomes: Outcomes, values: np.ndarray) -> Expected:
+def _pmf(outcomes: Outcomes, values: np.ndarray, bits: int) -> Expected:
     points = {*_probes(outcomes, [0.15, 0.5, 0.9]), *map(Fraction, (-1, 0, 0.5, 1, 7))}
-    values = snapped(values)
-    return Expected({point: outcomes.probability(values == snapped(point)) for point in sorted(points)})
+    values = snapped(values, bits)
+    return Expected({point: outcomes.probability(values == snapped(point, bits)) for point in sorted(points)})
 
 
 def _pdf(outcomes: Outcomes, values: np.ndarray) -> Expected:
