@@ -73,7 +73,8 @@ def _quantile(given: Given, item: Node, level: Node) -> Form:
     p = constant_value(level)
     if not (holds(p, POS) and holds(1 - p, NONNEG)):
         raise UndefinedError("a quantile's level must be above 0 and at most 1.")
-    if given.is_discrete(item) and (inner := _ordered_as(given, item)) is not None:
+    # At level 1 a bounded function has a quantile though its operand has none.
+    if given.is_discrete(item) and (item.op != "fn" or p != 1) and (inner := _ordered_as(given, item)) is not None:
         reached = const(_quantile(given, inner, level))
         try:
             return constant_value(with_args(item, [reached if arg is inner else arg for arg in item.args]))
