@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from symprob.calculus.cases import Guards, assumed, cases, in_order, where
 from symprob.calculus.decisions import (
+    ANY,
     FRACTIONAL,
     MAX_RESIDUES,
     NEG,
@@ -152,11 +153,18 @@ def _over_range(term: Term, x: Symbol, allow_open: bool) -> list[Term]:
             if value and (guards := joined(fixed, more)) is not None:
                 found.append(Term(guards, value, term.variables & ~x.bit, term.deltas))
             continue
-        for guard in value.alternatives:
+        for guard in _exhaustive(value.alternatives):
             if (guards := joined(term.guards, more, [guard])) is not None:
                 with setting(cuts=(*ws.cuts, value.alternatives)):
                     found += eliminate(term._replace(guards=guards), x, allow_open)
     return found
+
+
+def _exhaustive(alternatives: Guards) -> Guards:
+    """With the rest too: the facts that ruled it out may have been about a changed variable."""
+    form, mask = alternatives[0]
+    rest = (WHOLE | FRACTIONAL if mask >= WHOLE else ANY) & ~sum(guard.mask for guard in alternatives)
+    return (*alternatives, Guard(form, rest)) if rest else alternatives
 
 
 def _settled_inside(body: Form, own: list[Guard]) -> Form:

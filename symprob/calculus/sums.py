@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from symprob.calculus.cases import supposing
 from symprob.calculus.complexes import as_exponentials, real_part, require_nonzero, vanishes
-from symprob.calculus.decisions import NIL, NONNEG, POS, decide, holds
+from symprob.calculus.decisions import NIL, NONNEG, POS, Guard, Split, decide, holds
 from symprob.calculus.elementary import NotReal, log, power, sqrt
 from symprob.calculus.form import COMPLEX, ONE, ZERO, Form, Singular, Symbol, of_atom, total
 from symprob.calculus.functions import atan, factorial, gamma, polygamma, polygamma_step, polylog, zeta
@@ -26,7 +26,11 @@ def summation(body: Form, k: Symbol, low: Form | None, high: Form | None) -> For
     if low is None:
         if high is None:
             return _add(summation(body, k, ZERO, None), summation(body, k, None, -ONE))
-        return summation(substitute(body, k, -k), k, -high, None)
+        try:
+            return summation(substitute(body, k, -k), k, -high, None)
+        except Split as split:
+            split.alternatives = tuple(Guard(substitute(g.form, k, -k), g.mask) for g in split.alternatives)
+            raise
     count = None if high is None else (high - low + 1).integer
     if count is not None and count <= ALWAYS_LISTED and (count == 1 or not as_polynomial(body, k)):
         return _listed(body, k, low, count)

@@ -422,3 +422,19 @@ def test_a_condition_on_the_lower_branch_of_lamberts_function():
     X = sp.Binomial("X", n, HALF)
     result = pmf(exp(X) - X, y).subs(n, 3)
     assert [result.subs(y, at) for at in (-1, 1, 2)] == [0, Rational(1, 8), 0]
+
+
+def test_a_sum_to_minus_infinity_that_is_cut_keeps_all_its_terms():
+    X = sp.StudentT("X", a)
+    steps = np.arange(-4000, 0)
+    below = (steps * (stats.t(7).cdf((steps + 1) / 2) - stats.t(7).cdf(steps / 2))).sum()
+    with suppress(sp.UnsupportedError):
+        result = E(Min(floor(2 * Piecewise((X, X < 1), (2 * X, True))), HALF)).subs(a, 7)
+        assert float(result) == pytest.approx(below + stats.t(7).sf(0.5) / 2)
+
+
+def test_a_sum_to_minus_infinity_with_a_kink_in_its_terms():
+    k = sympy.Symbol("k", integer=True)
+    K = sp.Discrete("K", 2**k, (k, -oo, -1))
+    expected = sum(2.0**i / (2 * i + 7) for i in range(-200, 0))
+    assert float(E(1 / (2 * K + 7))) == pytest.approx(expected)
