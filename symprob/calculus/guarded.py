@@ -1,4 +1,4 @@
-"""A Piecewise whose pieces need not all have a value at once."""
+"""A Piecewise that can be substituted into, however many pieces it has and wherever they have values."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,11 +6,21 @@ from typing import Any
 import sympy
 
 Change = Callable[[sympy.Basic], sympy.Basic]
+MAX_JOINED = 12  # relations in conjunctions; sympy takes exponential time over more
 _UNDEFINED = sympy.Dummy("undefined")
 
 
 class Piecewise(sympy.Piecewise):
-    """sympy's, which raises on substituting into a piece that has no value there, even one that does not apply."""
+    """sympy's raises on a piece that has no value, even one that does not apply, and multiplies conditions out."""
+
+    @classmethod
+    def eval(cls, *pairs: Any) -> sympy.Basic | None:
+        kept = [pair for pair in pairs if pair.cond is not sympy.false]
+        end = next((i for i, pair in enumerate(kept) if pair.cond is sympy.true), None)
+        kept = kept if end is None else kept[: end + 1]
+        if not kept or (end is not None and len({pair.expr for pair in kept}) == 1):
+            return kept[0].expr if kept else sympy.nan
+        return None if len(kept) == len(pairs) else cls(*kept)
 
     def _xreplace(self, rule: Any) -> tuple[sympy.Basic, bool]:
         if self in rule:
@@ -65,9 +75,10 @@ def _is_partial(part: sympy.Basic) -> bool:
 
 
 def piecewise_of(pairs: list[tuple[sympy.Basic, sympy.Basic]]) -> sympy.Piecewise:
-    """Unevaluated, and of sympy's own class where that cannot raise."""
+    """Unevaluated, and of sympy's own class where that is safe to substitute into."""
     may_raise = any(
         value.has(sympy.betainc) or any(map(_is_partial, sympy.preorder_traversal(condition)))
         for value, condition in pairs
     )
-    return (Piecewise if may_raise else sympy.Piecewise)(*pairs, evaluate=False)
+    joined = sum(len(part.args) for _, condition in pairs for part in condition.atoms(sympy.And))
+    return (Piecewise if may_raise or joined > MAX_JOINED else sympy.Piecewise)(*pairs, evaluate=False)

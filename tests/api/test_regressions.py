@@ -438,3 +438,9 @@ def test_a_sum_to_minus_infinity_with_a_kink_in_its_terms():
     K = sp.Discrete("K", 2**k, (k, -oo, -1))
     expected = sum(2.0**i / (2 * i + 7) for i in range(-200, 0))
     assert float(E(1 / (2 * K + 7))) == pytest.approx(expected)
+
+
+def test_an_answer_with_many_cases_can_be_substituted_into_in_part():
+    K, Y = iid(sp.Bernoulli("X", p), 2).sum(), sp.DiscreteUniform("Y", [a, b, 1])
+    result = cdf(sympy.sign(K - p) + sympy.sign(Y - a), y).subs(p, 1).subs(y, 1)
+    assert result.subs({a: 0, b: -1}) == Rational(2, 3)  # the first sign is 1, and the second 0, -1 or 1
