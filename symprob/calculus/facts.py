@@ -319,7 +319,7 @@ def _function_sign(factor: Atom) -> int:
     if (simpler := same_sign(of_atom(factor))) is not None:
         return sign(simpler)
     head, args = factor.head, factor.args
-    if head in ("exp", "pi", "erfc", "uppergamma", "besselk", "+oo", "epsilon"):
+    if head in ("exp", "pi", "erfc", "uppergamma", "besselk", "+oo", "epsilon", "point"):
         return POS
     if head in ("gamma", "betainc", "besseli") and surely(args[-1], POS):
         return POS

@@ -32,6 +32,8 @@ from symprob.calculus.workspace import record, setting, ws
 
 # The width of an observed value. A density carries one factor of it, so an atom outweighs any density.
 EPSILON = marker("epsilon", 2)
+# Marks an atom of a target, which with the width of an observation would look like a density.
+POINT = marker("point", 3)
 
 
 class Term(NamedTuple):

@@ -49,6 +49,7 @@ _CONSTANTS = {
     "+oo": sympy.oo,
     "-oo": -sympy.oo,
     "exp": sympy.E,
+    "point": sympy.S.One,
 }
 # sympy would only spend time to find that it can do nothing with these, given a symbolic argument.
 _NO_RULES = ("log", "gamma", "factorial", "uppergamma", "lowergamma")

@@ -11,7 +11,7 @@ from symprob.calculus.intervals import partition, profile, solved_for
 from symprob.calculus.pieces import Piece, closed
 from symprob.calculus.regions import Term, as_density
 from symprob.calculus.transform import NoClosedForm
-from symprob.calculus.workspace import attempt, record, setting, ws
+from symprob.calculus.workspace import attempt, check_deadline, record, setting, ws
 from symprob.engine.closure import Member, added, as_member, lognormal_product
 from symprob.engine.finite import MANY_COMBINATIONS, Table, support_size, tabulate
 from symprob.engine.lattice import sum_table
@@ -92,6 +92,7 @@ class Collapser:
         return self.done[item]
 
     def _combine(self, item: Node, args: list[Node]) -> Node:
+        check_deadline()
         outside = {part.data for part in subnodes(self.roots, skip=item) if part.op == "var"} | self.entangled
         uses = Counter(source for arg in item.args for source in arg.variables)
         private: list[Part] = []

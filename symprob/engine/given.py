@@ -8,7 +8,7 @@ from symprob.calculus.form import ZERO, Form, as_form, total
 from symprob.calculus.identities import is_zero
 from symprob.calculus.intervals import value_of
 from symprob.calculus.limits import infinity, is_infinite
-from symprob.calculus.regions import Term, by_width
+from symprob.calculus.regions import POINT, Term, by_width
 from symprob.calculus.structure import by_power_of
 from symprob.calculus.workspace import check_size, record, setting, ws
 from symprob.engine.conjugacy import with_posteriors
@@ -210,8 +210,8 @@ class Given:
                     else "lies partly on a set of lower dimension"
                 )
                 raise UndefinedError(f"{shown} has no density: it {cause}. Use pmf or cdf.")
-            if wanted in parts:
-                found.append(Term(term.guards, parts[wanted] if is_infinite(parts[wanted]) else parts[wanted] / scale))
+            if part := by_power_of(parts.get(wanted, ZERO), POINT.atom).get(0):  # an atom of this order is outweighed
+                found.append(Term(term.guards, part if is_infinite(part) else part / scale))
         record("conditional found", conditions=conditions, evidence=scale, terms=found)
         return found
 

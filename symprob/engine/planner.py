@@ -5,7 +5,7 @@ from symprob.calculus.decisions import NIL, WHOLE, holds, settled
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.elimination import eliminate
 from symprob.calculus.form import ONE, E, Singular, Symbol, symbols_in
-from symprob.calculus.regions import Term, Unsolved, joined, merged, multiply, resolve_delta
+from symprob.calculus.regions import POINT, Term, Unsolved, joined, merged, multiply, resolve_delta
 from symprob.calculus.structure import coefficients, depth, mask_of
 from symprob.calculus.transform import NoClosedForm, derivative
 from symprob.calculus.workspace import attempt, check_size, record, setting, ws
@@ -104,7 +104,7 @@ class Planner:
         delta, rest = term.deltas[0], term._replace(deltas=term.deltas[1:])
         if (x := self._pivot(term, continuous, choice)) is None:
             if delta.mask & ws.generic & ~continuous:
-                return [rest]  # an atom of the target: it shows as a term that lacks its factor of epsilon
+                return [rest._replace(body=rest.body * POINT)]  # an atom of the target, so it has no epsilon for it
             return [
                 rest._replace(guards=g)
                 for more in where([(delta, NIL)])

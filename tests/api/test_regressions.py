@@ -444,3 +444,10 @@ def test_an_answer_with_many_cases_can_be_substituted_into_in_part():
     K, Y = iid(sp.Bernoulli("X", p), 2).sum(), sp.DiscreteUniform("Y", [a, b, 1])
     result = cdf(sympy.sign(K - p) + sympy.sign(Y - a), y).subs(p, 1).subs(y, 1)
     assert result.subs({a: 0, b: -1}) == Rational(2, 3)  # the first sign is 1, and the second 0, -1 or 1
+
+
+def test_an_outweighed_observation_adds_nothing_to_a_density():
+    Z, B = sp.Normal("Z", 0, 1), sp.Bernoulli("B", HALF)
+    assert float(pdf(Z, y, given=Eq(B * Z, 0)).subs(y, 1)) == pytest.approx(stats.norm.pdf(1))
+    beyond = pdf(Z, y, given=(Z > 2) | Eq(Z, 1))
+    assert [float(beyond.subs(y, at)) for at in (0, 3)] == pytest.approx([0, stats.norm.pdf(3) / stats.norm.sf(2)])

@@ -10,7 +10,8 @@ from symprob.calculus.cases import assumed, in_order
 from symprob.calculus.decisions import NEG, POS, sign
 from symprob.calculus.form import Form, symbols_in
 from symprob.calculus.identities import simplified
-from symprob.calculus.regions import Term
+from symprob.calculus.regions import POINT, Term
+from symprob.calculus.structure import by_power_of
 from symprob.calculus.transform import derivative, substitute
 from symprob.calculus.workspace import setting, ws
 from symprob.engine.lowering import Target, common_guards
@@ -371,8 +372,14 @@ def conditional(n: Narrator, block: Block) -> None:
     n.observed = []
 
 
+def _holds_an_atom(terms: Sequence[Term]) -> bool:
+    """Whether a density has an atom beside it, which is no part of its value."""
+    return any({0} < set(by_power_of(term.body, POINT.atom)) for term in terms)
+
+
 def _quotient(n: Narrator, label: Any, joint: Sequence[Term], evidence: Form, terms: Sequence[Term]) -> Chain:
-    cells = n.cells(joint) if len(orders(term.body for term in joint)) == 1 else []
+    is_whole = len(orders(term.body for term in joint)) == 1 and not _holds_an_atom(joint)
+    cells = n.cells(joint) if is_whole else []
     return n.equation(
         [
             label,
