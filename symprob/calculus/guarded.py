@@ -7,6 +7,7 @@ import sympy
 
 Change = Callable[[sympy.Basic], sympy.Basic]
 MAX_JOINED = 12  # relations in conjunctions; sympy takes exponential time over more
+MAX_TRIAL_DIVISOR = 1000
 _UNDEFINED = sympy.Dummy("undefined")
 
 
@@ -15,6 +16,9 @@ class Piecewise(sympy.Piecewise):
 
     @classmethod
     def eval(cls, *pairs: Any) -> sympy.Basic | None:
+        decided = [(pair.expr, _decided(pair.cond)) for pair in pairs]
+        if any(condition != pair.cond for (_, condition), pair in zip(decided, pairs)):
+            return cls(*decided)
         kept = [pair for pair in pairs if pair.cond is not sympy.false]
         end = next((i for i, pair in enumerate(kept) if pair.cond is sympy.true), None)
         kept = kept if end is None else kept[: end + 1]
@@ -43,6 +47,17 @@ class Piecewise(sympy.Piecewise):
             if condition is sympy.true:
                 break
         return self.func(*pairs) if pairs else sympy.nan
+
+
+def _decided(condition: sympy.Basic) -> sympy.Basic:
+    """sympy leaves a tie such as log(4)**2 = 4*log(2)**2 open, until the logarithms are those of primes."""
+    logs = [part for part in condition.atoms(sympy.log) if part.args[0].is_Rational and part.args[0] > 0]
+    if not logs or condition.free_symbols:
+        return condition
+    factors = {part: sympy.factorrat(part.args[0], limit=MAX_TRIAL_DIVISOR) for part in logs}
+    split = {part: sympy.Add(*(k * sympy.log(p) for p, k in powers.items())) for part, powers in factors.items()}
+    found = condition.xreplace(split).replace(lambda part: part.is_Relational, sympy.expand_mul)
+    return found if found in (sympy.true, sympy.false) else condition
 
 
 def _changed_condition(condition: sympy.Basic, change: Change) -> sympy.Basic:

@@ -160,6 +160,8 @@ def tabulate(targets: Sequence[Node], factors: Iterable[Node], start: tuple[list
         keep = _picker(*kept)
         following: dict[tuple[Value, ...], Weight] = {}
         for state, weight in states.items():
+            if isinstance(weight, Form):  # a product of numbers is too quick to need it
+                check_deadline()
             rest = keep(state)
             for value, w in step[take(state)]:
                 key, w = rest + value, weight if w is None else weight * w

@@ -451,3 +451,11 @@ def test_an_outweighed_observation_adds_nothing_to_a_density():
     assert float(pdf(Z, y, given=Eq(B * Z, 0)).subs(y, 1)) == pytest.approx(stats.norm.pdf(1))
     beyond = pdf(Z, y, given=(Z > 2) | Eq(Z, 1))
     assert [float(beyond.subs(y, at)) for at in (0, 3)] == pytest.approx([0, stats.norm.pdf(3) / stats.norm.sf(2)])
+
+
+def test_a_tie_between_logarithms_is_decided_on_substitution():
+    p = sympy.Symbol("p", positive=True)
+    result = cdf(2 ** -sympy.sqrt(sp.NegativeBinomial("K", 2, p)), y)
+    for root in (2, 3):
+        value = result.subs({p: HALF, y: HALF**root})
+        assert float(value) == pytest.approx(stats.nbinom.sf(root**2 - 1, 2, 0.5))
