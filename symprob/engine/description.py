@@ -13,6 +13,8 @@ from symprob.calculus.writing import write
 from symprob.engine.nodes import EVENT_OPERATIONS, FALSE, TRUE, Node, combination, linear_parts, variables_of
 from symprob.engine.sources import Source
 
+MAX_QUOTED_KEY = 600  # sympy can take seconds to print a longer formula, and cannot be interrupted
+
 
 def _by_name(source: Source) -> sympy.Expr:
     return sympy.Symbol(source.name, real=True)
@@ -71,8 +73,10 @@ def describe_failure(failure: NoClosedForm, roots: Iterable[Node]) -> str:
         and not coefficients(failure.form, failure.x, 1)
     ):
         with setting(meanings=failure.meanings):
-            equation, x = (short(write(form, tidy=False)) for form in (failure.form, failure.x))
-        return f"cannot solve {equation} = 0 for {x} in closed form. Try numbers in place of symbols, or sample()."
+            x = short(write(failure.x, tidy=False))
+            is_long = len(failure.form.key) > MAX_QUOTED_KEY
+            equation = "an equation" if is_long else f"{short(write(failure.form, tidy=False))} = 0"
+        return f"cannot solve {equation} for {x} in closed form. Try numbers in place of symbols, or sample()."
     names = short(", ".join(source.name for source in variables_of(roots)))
     return (
         f"cannot integrate or sum over {names}: there is no closed form, "

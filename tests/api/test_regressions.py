@@ -459,3 +459,9 @@ def test_a_tie_between_logarithms_is_decided_on_substitution():
     for root in (2, 3):
         value = result.subs({p: HALF, y: HALF**root})
         assert float(value) == pytest.approx(stats.nbinom.sf(root**2 - 1, 2, 0.5))
+
+
+def test_a_refusal_does_not_quote_a_long_equation():
+    largest = iid(sp.Normal("X", 0, HALF), 40).max()
+    with pytest.raises(sp.UnsupportedError, match="cannot solve an equation for"):
+        sp.median(largest, given=abs(largest - 1) > HALF)
