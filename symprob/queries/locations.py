@@ -105,8 +105,14 @@ def _first_reaching(shape: Profile, x: Symbol, p: Form) -> Form:
             start, finish = (limit(value, x, End(end, side)) for end, side in ((low, -1), (high, 1)))
         if low is not None and holds(start - p, NONNEG):
             return low
-        if (side := decide(finish - p)) >= 0:
-            return _root(value - p, x, low, high) if side else high if high is not None else _unbounded()
+        if (side := decide(finish - p)) > 0:
+            return _root(value - p, x, low, high)
+        if side == 0:
+            if high is None:
+                return _unbounded()
+            # A function that rises in steps has its last value from the start of its last step.
+            last = stretches(value - p, x, low, high)[-1] if has_head(value, "floor") else None
+            return last.low if last and not last.direction and last.low is not None else high
     raise NoClosedForm
 
 
@@ -126,11 +132,11 @@ def _unbounded() -> Form:
 
 
 def _root(gap: Form, x: Symbol, low: Form | None, high: Form | None) -> Form:
-    """Where a rising function crosses zero."""
+    """Where a rising function first reaches zero. One that rises in steps can stay there for a while."""
     try:
         with attempt():
             for stretch in stretches(gap, x, low, high):
-                if stretch.direction > 0 and stretch.low is not None:
+                if stretch.direction >= 0 and stretch.low is not None:
                     return stretch.low
             raise NoClosedForm
     except NoClosedForm:
@@ -147,7 +153,9 @@ def _first_whole(gap: Form, k: Symbol, low: Form | None, high: Form | None) -> F
     if not (is_numeric and has_head(gap, "betainc", "uppergamma", "sum")):  # these have no inverse
         with suppress(NoClosedForm, NotReal), attempt():
             x = argument(None, False)
-            return ceiling(_root(substitute(gap, k, x), x, low, high))
+            first = ceiling(_root(substitute(gap, k, x), x, low, high))
+            # A step may begin just after its root.
+            return first + 1 if has_head(gap, "floor") and holds(substitute(gap, k, first), NEG) else first
     if not is_numeric or low is None:
         raise NoClosedForm
 

@@ -465,3 +465,12 @@ def test_a_refusal_does_not_quote_a_long_equation():
     largest = iid(sp.Normal("X", 0, HALF), 40).max()
     with pytest.raises(sp.UnsupportedError, match="cannot solve an equation for"):
         sp.median(largest, given=abs(largest - 1) > HALF)
+
+
+@pytest.mark.parametrize("function", [lambda k: -sympy.log(k), lambda k: 1 / k, lambda k: 2**-k, lambda k: -2 * k])
+def test_a_quantile_whose_level_is_met_exactly_on_a_step(function):
+    sides = sympy.Symbol("sides", integer=True, positive=True)
+    result = sp.quantile(function(sp.Die("D", sides)), Rational(1, 3))
+    for count in range(1, 10):
+        values = sorted(float(function(sympy.Integer(face))) for face in range(1, count + 1))
+        assert float(result.subs(sides, count)) == pytest.approx(values[-(-count // 3) - 1])
