@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 from math import prod
 from typing import Any
@@ -11,7 +12,8 @@ from flint import fmpq
 
 from symprob.calculus.decisions import NIL, NONZERO, settled
 from symprob.calculus.elementary import power
-from symprob.calculus.workspace import check_deadline, ws
+from symprob.calculus.facts import Facts
+from symprob.calculus.workspace import check_deadline, setting, ws
 from symprob.engine.description import describe, short
 from symprob.engine.finite import support_size, tabulate
 from symprob.engine.given import Given
@@ -271,12 +273,16 @@ class Model(Expressions):
             self._require(size, COUNT, f"the size of the sample of {sample.name}")
             shared = frozenset(variables_of(map(self.variable, sample.shared)))
             typical = self.outcome(sample.typical)
-            self.samples[sample.identity] = SampleInfo(
-                sample.name, size, typical, shared, lambda i: self.variable(sample.member(i))
-            )
+            member = partial(self._member, sample, ws.facts)
+            self.samples[sample.identity] = SampleInfo(sample.name, size, typical, shared, member)
             if not isinstance(sample.typical, RandomVariable):
                 self.validator.require_real([typical], Given())
         return self.samples[sample.identity]
+
+    def _member(self, sample: Sample, facts: Facts, i: int) -> Node:
+        """A member is made when first needed and kept for all cases, so it must not see the facts of one case."""
+        with setting(facts=facts):
+            return self.variable(sample.member(i))
 
     def _statistic(self, name: str, law: Statistic) -> Node:
         sample = self._sample(law.sample)

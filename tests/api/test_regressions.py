@@ -474,3 +474,24 @@ def test_a_quantile_whose_level_is_met_exactly_on_a_step(function):
     for count in range(1, 10):
         values = sorted(float(function(sympy.Integer(face))) for face in range(1, count + 1))
         assert float(result.subs(sides, count)) == pytest.approx(values[-(-count // 3) - 1])
+
+
+def test_a_zero_is_not_merged_into_a_formula_that_is_zero_times_a_pole():
+    n, first, second = sympy.symbols("n first second")
+    X = sp.BetaBinomial("X", n, first, second)
+    for trials in (0, 1, 3):
+        at = {n: trials, first: 2, second: 1}
+        assert float(sp.P(Eq(X, 1)).subs(at)) == pytest.approx(stats.betabinom.pmf(1, trials, 2, 1))
+        assert float(sp.P(X <= 1).subs(at)) == pytest.approx(stats.betabinom.cdf(1, trials, 2, 1))
+
+
+def test_the_members_of_a_sample_do_not_keep_the_case_that_first_needed_them():
+    def spread(n, first, second):
+        parts = [(HALF, sp.BetaBinomial("X", n, first, second)), (HALF, sp.Gamma("Y", 2, 1))]
+        sample = iid(sp.Mixture("Z", parts), 3)
+        return sp.Var(sample[0] + sample.var(0))
+
+    symbols = sympy.symbols("n first second")
+    general = spread(*symbols)
+    for n in (0, 1, 5):
+        assert general.subs(dict(zip(symbols, (n, 2, 3)))) == spread(n, 2, 3)
