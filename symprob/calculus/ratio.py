@@ -13,6 +13,7 @@ from symprob.calculus.workspace import RING_SIZES, check_size, ws
 Poly = Any  # flint.fmpq_mpoly
 Coefficient = Any  # fmpq | Ratio
 MAX_PRODUCT_WORK = 50_000_000
+MAX_FACTORED_SIZE = 300_000  # about a second of factoring
 _BITS = [1 << index for index in range(RING_SIZES[-1])]
 _NAMES = [f"g{index}" for index in range(RING_SIZES[-1])]
 
@@ -146,6 +147,10 @@ def factor_poly(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
     if (degree := poly.total_degree()) == 1:
         content = rational_content(poly.coeffs())
         return content, [(poly / content, 1)]
+    if len(poly) > 1500:
+        check_size(
+            len(poly) * sum(n > 0 for n in poly.degrees()), MAX_FACTORED_SIZE, "terms times symbols in a formula"
+        )
     # Factoring cannot be interrupted, and a huge polynomial gains nothing from a full one.
     constant, factors = poly.factor_squarefree() if degree > 150 or len(poly) > 1500 else poly.factor()
     return constant, [(factor, int(n)) for factor, n in factors]

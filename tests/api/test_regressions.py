@@ -495,3 +495,11 @@ def test_the_members_of_a_sample_do_not_keep_the_case_that_first_needed_them():
     general = spread(*symbols)
     for n in (0, 1, 5):
         assert general.subs(dict(zip(symbols, (n, 2, 3)))) == spread(n, 2, 3)
+
+
+def test_a_formula_too_large_to_factor_in_time_is_refused():
+    u, v = sympy.symbols("u v")
+    X, _ = sp.Joint("X Y", 1, (u, v), where=u**2 + v**2 < 1, normalize=True)
+    total = iid(X, 40).sum()
+    with pytest.raises(sp.LimitError, match="terms times symbols"):
+        sp.kurtosis(total, given=total > 1)
