@@ -129,14 +129,16 @@ def _may_still_be(form: Form, signs: int) -> bool:
 
 def _stays_finite(value: Form, guards: Guards) -> bool:
     """Whether a term that the piece's equations make zero is nowhere zero times oo, as n*r**(n - 1) is at r = 0."""
-    for base, e in (pair for part in value.summands() for pair in part.factored()[1]) if ws.facts.bindings else ():
+    if not ws.facts.bindings:
+        return True
+    for base, e in (pair for part in value.summands() for pair in part.factored()[1]):
         if isinstance(e, Form) and settled(e) is not e and sign(e) == NEG and possible_signs(base) & NIL:
             return False
         if isinstance(e, int) and e < 0 and _may_still_be(base, NIL):
             return False
-    if ws.facts.bindings and any(_may_still_be(argument, NONPOS) for argument in _multiplied_gammas(value)):
+    if any(_may_still_be(argument, NONPOS) for argument in _multiplied_gammas(value)):
         return False
-    for guard in guards if ws.facts.bindings and has_head(value, "gamma") else ():
+    for guard in guards if has_head(value, "gamma") else ():
         for x in symbols_in(guard.form.mask) if guard.mask in (NONNEG, NONPOS) else ():
             if settled(x) is x and (line := coefficients(guard.form, x, 1)) and line[1].rational is not None:
                 try:
