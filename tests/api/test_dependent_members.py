@@ -1,7 +1,6 @@
 """Formulas for samples must not be used where the members are dependent, or share more than their parameters."""
 
 import math
-from contextlib import suppress
 from itertools import permutations, product
 
 import pytest
@@ -78,8 +77,3 @@ def test_observing_random_data(size):
     sample, C = iid(sp.Bernoulli("B", QUARTER), size), sp.Bernoulli("C", HALF)
     agreeing = {coin: chance for coin, members, chance in _outcomes(size) if members == [coin] * size}
     assert P(Eq(C, 1), given=sample.eq([C] * size)) == agreeing[1] / sum(agreeing.values())
-
-
-def test_a_divergence_is_not_infinite_just_because_a_constant_looks_continuous():
-    with suppress(sp.UnsupportedError):
-        assert float(sp.kl(Max(sp.Uniform("U", 0, 1), 2), sp.Die("D"))) == pytest.approx(math.log(6))

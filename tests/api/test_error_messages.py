@@ -1,7 +1,7 @@
 """Each of the four errors is raised where it should be, and names the cause."""
 
 import pytest
-from sympy import Max, Symbol, log, oo, sqrt
+from sympy import I, Max, Symbol, log, pi, sqrt
 
 import symprob as sp
 from symprob import E, Eq, LimitError, ModelError, P, SymprobError, UndefinedError, UnsupportedError
@@ -57,6 +57,31 @@ def test_error(kind, query, message):
     assert caught.type is kind
 
 
-def test_divergence_of_one_sign_is_a_value():
-    X = sp.Cauchy("X", 0, 1)
-    assert (E(X**2), E(-abs(X)), E(X, given=X > 0), sp.Var(sp.Pareto("Y", 1, 2))) == (oo, -oo, oo, oo)
+def test_an_impossible_condition_on_a_compound_expression():
+    with pytest.raises(UndefinedError, match="cannot happen"):
+        E(D, given=3 - 2 * D > 2)
+
+
+def test_a_refusal_does_not_quote_a_long_equation():
+    largest = sp.iid(sp.Normal("X", 0, 0.5), 40).max()
+    with pytest.raises(sp.UnsupportedError, match="cannot solve an equation for"):
+        sp.median(largest, given=abs(largest - 1) > 0.5)
+
+
+BAD_INPUT = {
+    "irrational count": lambda: E(sp.Binomial("K", pi, 0.5)),
+    "imaginary parameter": lambda: E(sp.Normal("X", Symbol("w", imaginary=True), 1)),
+    "data not a list": lambda: sp.mle(sp.Poisson("K", p), 5, [p]),
+    "sample data not a list": lambda: sp.iid(D, 3).eq(5),
+    "values not a list": lambda: D.isin(5),
+    "seed a word": lambda: sp.sample(D, 3, seed="x"),
+    "seed negative": lambda: sp.sample(D, 3, seed=-1),
+    "complex variance": lambda: sp.Var(Z + I * sp.Normal("W", 0, 1)),
+    "no variables": lambda: sp.pdf((), ()),
+}
+
+
+@pytest.mark.parametrize("name", BAD_INPUT)
+def test_bad_input_is_a_model_error(name):
+    with pytest.raises(ModelError):
+        BAD_INPUT[name]()

@@ -86,3 +86,8 @@ def test_events_and_variables_are_not_interchangeable():
 def test_one_value_of_a_continuous_variable_has_no_probability():
     X = Uniform("X", 0, 1)
     assert (P(X == 0.5), P(X != 0.5), P(X == A)) == (0, 1, 0)
+
+
+def test_a_label_is_not_compared_with_a_symbol():
+    with pytest.raises(ModelError, match="compare it with a string"):
+        P(Eq(COLOUR, Symbol("a")))

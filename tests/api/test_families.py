@@ -11,7 +11,7 @@ import pytest
 import sympy
 from scipy import stats
 
-from symprob import E, Eq, ModelError, P, cdf, law, moment, pdf, pmf, sample
+from symprob import E, Eq, ModelError, P, StudentT, cdf, law, moment, pdf, pmf, sample
 from symprob.calculus.facts import Facts
 from symprob.calculus.form import as_form
 from symprob.calculus.workspace import calculate, ws
@@ -294,3 +294,9 @@ def test_parameters_outside_their_domains_are_refused(family):
     for first, second, _ in family.ordered:
         with pytest.raises(ModelError):
             variable(family, **{first: typical(family)[second] + 1})
+
+
+@pytest.mark.parametrize("nu", [0.7, 2.4])
+@pytest.mark.parametrize("at", [-3, 1, 2.5])
+def test_students_cdf_with_any_degrees_of_freedom(nu, at):
+    assert float(cdf(StudentT("T", nu, 1, 2), at)) == pytest.approx(stats.t(nu, 1, 2).cdf(at))

@@ -1,5 +1,7 @@
 """Divergences of laws with both atoms and a density, and independence given what links two variables."""
 
+import math
+
 import pytest
 import sympy
 from scipy import integrate, special, stats
@@ -7,6 +9,8 @@ from sympy import Max, Min, Rational, log, oo
 
 import symprob as sp
 from symprob import independent, kl, mutual_information
+
+from .values import assert_exact, assert_value
 
 a = sympy.Symbol("a", real=True)
 Z, U, B = sp.Normal("Z", 0, 1), sp.Uniform("U", 0, 1), sp.Bernoulli("B", Rational(1, 3))
@@ -30,7 +34,7 @@ def test_the_divergence_of_two_censored_normals():
     ],
 )
 def test_divergences_between_kinds_of_law(first, second, value):
-    assert kl(first, second) == value
+    assert_exact(kl(first, second), value)
 
 
 def test_the_divergence_of_a_repeated_count():
@@ -40,7 +44,8 @@ def test_the_divergence_of_a_repeated_count():
 
 def test_the_divergence_of_symbolic_values():
     result = kl(sp.DiscreteUniform("A", [a, 1]), sp.Die("D", 3))
-    assert [result.subs(a, value) for value in (0, 1, 2)] == [oo, log(3), log(Rational(3, 2))]
+    for value, expected in enumerate([oo, log(3), log(Rational(3, 2))]):
+        assert_exact(result.subs(a, value), expected)
 
 
 @pytest.mark.parametrize(
@@ -95,6 +100,23 @@ def test_dependence_without_a_joint_law():
 
 def test_the_entropy_of_a_variable_that_is_left_only_atoms():
     assert sp.entropy(a * U).subs(a, 0) == 0
-    assert sp.entropy(Z, given=sp.Eq(Z**2, 1)) == log(2)
+    assert_exact(sp.entropy(Z, given=sp.Eq(Z**2, 1)), log(2))
     with pytest.raises(sp.UndefinedError):
         sp.entropy(Max(Z, 0))
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        (lambda: mutual_information(Max(Z, 0), Z > 0), math.log(2)),
+        (lambda: kl(Max(Z, 0), Max(2 * sp.Normal("W", 0, 1), 0)), (math.log(2) - 3 / 8) / 2),
+        (lambda: kl(coin := sp.Bernoulli("B", 0.5), sp.Mixture("M", [(0.5, coin), (0.5, U)])), math.log(2)),
+    ],
+    ids=["mutual information", "kl", "kl of a discrete law"],
+)
+def test_information_of_mixed_laws_exists(query, expected):
+    assert_value(query(), expected)
+
+
+def test_a_divergence_is_not_infinite_just_because_a_constant_looks_continuous():
+    assert_exact(kl(Max(U, 2), sp.Die("D")), log(6))

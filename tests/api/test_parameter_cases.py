@@ -3,13 +3,19 @@
 from contextlib import suppress
 from itertools import product
 
+import numpy as np
 import pytest
 import sympy
+from scipy import stats
 from sympy import Max, Min, Rational, exp
 
 import symprob as sp
-from symprob import P, iid
+from symprob import P, cdf, iid
 
+from .values import assert_value
+
+a, b, m, n, p, s = sympy.symbols("a b m n p s")
+y = sympy.Symbol("y", real=True)
 HALF = Rational(1, 2)
 SIGNED = (-2, -HALF, 0, Rational(1, 3), 2)
 CHANCES = (0, Rational(1, 3), 1)
@@ -85,3 +91,36 @@ def test_solving_and_substituting_commute(name):
             ), values
             compared += 1
     assert compared > 1
+
+
+def test_the_minimum_of_a_normal_and_a_die_with_symbols():
+    result = cdf(Min(sp.Die("N", n), sp.Normal("X", m, s)), y).subs([(y, Rational(5, 2)), (n, 4), (m, 1), (s, 2)])
+    assert_value(result, 1 - stats.norm.sf(2.5, 1, 2) / 2)
+
+
+def test_an_empty_case_does_not_become_a_point():
+    n = sympy.Symbol("n", positive=True, integer=True)
+    empty = (n > 1) & sympy.Ne(n, 2) & (n < 3)
+    result = sp.E(sympy.Piecewise((7, empty), (n, True), evaluate=False) * sp.Bernoulli("B", 0.5))
+    assert [result.subs(n, i) for i in range(1, 5)] == [sympy.Rational(i, 2) for i in range(1, 5)]
+
+
+@pytest.mark.parametrize("factor, top", list(product([-3, -HALF, 0, HALF, 2], [-3 * HALF / 2, -HALF / 2, 0, HALF, 4])))
+def test_a_condition_is_not_divided_by_a_sign_that_only_it_implies(factor, top):
+    result = sp.P(a * sp.Uniform("X", -1, b) > 1).subs({a: factor, b: top})
+    grid = np.linspace(-1, float(top), 200_001)
+    assert float(result) == pytest.approx((float(factor) * grid > 1).mean(), abs=1e-4)
+
+
+def test_an_answer_with_many_cases_can_be_substituted_into_in_part():
+    K, Y = iid(sp.Bernoulli("X", p), 2).sum(), sp.DiscreteUniform("Y", [a, b, 1])
+    result = cdf(sympy.sign(K - p) + sympy.sign(Y - a), y).subs(p, 1).subs(y, 1)
+    assert result.subs({a: 0, b: -1}) == Rational(2, 3)  # the first sign is 1, and the second 0, -1 or 1
+
+
+def test_a_tie_between_logarithms_is_decided_on_substitution():
+    p = sympy.Symbol("p", positive=True)
+    result = cdf(2 ** -sympy.sqrt(sp.NegativeBinomial("K", 2, p)), y)
+    for root in (2, 3):
+        value = result.subs({p: HALF, y: HALF**root})
+        assert float(value) == pytest.approx(stats.nbinom.sf(root**2 - 1, 2, 0.5))

@@ -17,7 +17,23 @@ import pytest
 import sympy
 from sympy import Rational, Symbol, exp
 
-from symprob import E, Eq, Exponential, Gumbel, LimitError, Normal, P, Poisson, Uniform, Var, cdf, iid, pdf
+from symprob import (
+    E,
+    Eq,
+    Exponential,
+    Gumbel,
+    Joint,
+    LimitError,
+    Normal,
+    P,
+    Poisson,
+    Uniform,
+    Var,
+    cdf,
+    iid,
+    kurtosis,
+    pdf,
+)
 from symprob.calculus.form import Form
 from symprob.engine.nodes import Node
 
@@ -146,3 +162,11 @@ for _ in range(2):
 """
     before, after = map(int, subprocess.check_output([sys.executable, "-c", program]).split())
     assert (after - before) * mmap.PAGESIZE < 5e6
+
+
+def test_a_formula_too_large_to_factor_in_time_is_refused():
+    u, v = sympy.symbols("u v")
+    X, _ = Joint("X Y", 1, (u, v), where=u**2 + v**2 < 1, normalize=True)
+    total = iid(X, 40).sum()
+    with pytest.raises(LimitError, match="terms times symbols"):
+        kurtosis(total, given=total > 1)

@@ -1,5 +1,7 @@
 """`sample`, against laws worked out on paper. The tolerances are about five standard errors."""
 
+import math
+
 import numpy as np
 import pytest
 import sympy
@@ -100,4 +102,21 @@ def test_functions_are_drawn_as_sympy_means_them():
     D = sp.Die("D")
     for expr in (sympy.sinc(D), sympy.log(D, 2, evaluate=False), sympy.factorial(D), D**30):
         values = [float(expr.subs(D, k)) for k in range(1, 7)]
-        assert sorted(set(sp.sample(expr, 300, seed=1))) == pytest.approx(sorted(values))
+        assert sorted(set(sample(expr, 300, seed=1))) == pytest.approx(sorted(values))
+
+
+def test_many_draws_of_the_maximum_of_a_small_sample():
+    draws = sample(sp.iid(abs(sp.Normal("Z", 0, 1)), 4).max(), 100_000, seed=1)
+    assert (draws < 1.5).mean() == pytest.approx(math.erf(1.5 / math.sqrt(2)) ** 4, abs=0.01)
+
+
+@pytest.mark.parametrize(("size", "mean"), [(sp.Die("N", 3), 2), (sp.Poisson("N", 2), 2), (60, 60)], ids=str)
+def test_draws_of_a_sum_of_uniforms(size, mean):
+    draws = sample(sp.iid(sp.Uniform("U", 0, 1), size).sum(), 300, seed=1)
+    assert draws.mean() == pytest.approx(mean / 2, abs=4 * draws.std() / math.sqrt(300))
+
+
+def test_draws_from_a_cdf_that_cancels_in_floats():
+    x = Symbol("x")
+    draws = sample(sp.Continuous("X", x**40 * (1 - x) ** 40, (x, 0, 1), normalize=True), 200, seed=1)
+    assert stats.kstest(draws, stats.beta(41, 41).cdf).pvalue > 0.001

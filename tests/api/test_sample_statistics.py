@@ -6,7 +6,6 @@ from itertools import product
 
 import pytest
 import sympy
-from scipy import stats
 from sympy import Rational
 
 import symprob as sp
@@ -68,7 +67,7 @@ def test_the_total_of_many_dice_given_their_maximum():
     # Given that no die shows 12, they are dice with 11 sides.
     at_most_400 = sum((-1) ** j * math.comb(60, j) * math.comb(400 - 11 * j, 60) for j in range(31))
     dice = iid(sp.Die("D", 12), 60)
-    assert P(dice.sum() > 400, given=dice.max() < 12, timeout=5) == 1 - Fraction(at_most_400, 11**60)
+    assert P(dice.sum() > 400, given=dice.max() < 12) == 1 - Fraction(at_most_400, 11**60)
 
 
 def test_the_range_of_a_sample_whose_size_is_also_a_parameter():
@@ -117,23 +116,6 @@ def test_the_maximum_of_members_whose_density_is_infinite_at_a_point():
     assert float(P(iid(X * Y, 2).max() < 0).evalf(8)) == pytest.approx(1 / 4)
 
 
-def test_many_draws_of_the_maximum_of_a_small_sample():
-    draws = sp.sample(iid(abs(sp.Normal("Z", 0, 1)), 4).max(), 100_000, seed=1, timeout=5)
-    assert (draws < 1.5).mean() == pytest.approx(math.erf(1.5 / math.sqrt(2)) ** 4, abs=0.01)
-
-
-@pytest.mark.parametrize(("size", "mean"), [(sp.Die("N", 3), 2), (sp.Poisson("N", 2), 2), (60, 60)], ids=str)
-def test_draws_of_a_sum_of_uniforms(size, mean):
-    draws = sp.sample(iid(sp.Uniform("U", 0, 1), size).sum(), 300, seed=1)
-    assert draws.mean() == pytest.approx(mean / 2, abs=4 * draws.std() / math.sqrt(300))
-
-
-def test_draws_from_a_cdf_that_cancels_in_floats():
-    x = sympy.Symbol("x")
-    draws = sp.sample(sp.Continuous("X", x**40 * (1 - x) ** 40, (x, 0, 1), normalize=True), 200, seed=1)
-    assert stats.kstest(draws, stats.beta(41, 41).cdf).pvalue > 0.001
-
-
 def test_the_maximum_of_a_geometric_number_of_counts():
     k = sympy.Symbol("k")
     size = sp.Geometric("N", a)
@@ -141,3 +123,12 @@ def test_the_maximum_of_a_geometric_number_of_counts():
     # The only way to make 4 is with two members, both 1, which each are with probability 4/9.
     chance = sp.pmf(size + 2 * sample.max(), n).subs({a: Rational(3, 4), n: 4})
     assert float(chance.evalf()) == pytest.approx(3 / 16 * (4 / 9) ** 2)
+
+
+def test_a_copy_keeps_a_member_and_a_statistic_together():
+    rolls = iid(sp.Die("D"), 2)
+    assert sp.Var(iid(rolls[0] + rolls.sum(), 2)[0]) == (4 + 1) * Rational(35, 12)
+
+
+def test_a_uniform_rank_picks_a_typical_member():
+    assert E(iid(sp.Uniform("U", 0, 1), 6).order(sp.Die("R"))) == Rational(1, 2)

@@ -8,12 +8,10 @@ from sympy import LambertW, Rational, binomial, factorial, gamma, pi, rf
 import symprob as sp
 from symprob import E, ModelError, P, UnsupportedError
 
+from .values import poisson_mean
+
 HALF = Rational(1, 2)
 U, Z, D, K = sp.Uniform("U", 0, 1), sp.Normal("Z", 0, 1), sp.Die("D"), sp.Poisson("K", 2)
-
-
-def poisson_mean(expr):
-    return sum(sympy.N(expr.subs(K, k) * sympy.exp(-2) * 2**k / factorial(k), 20) for k in range(60))
 
 
 @pytest.mark.parametrize(
@@ -32,7 +30,8 @@ def poisson_mean(expr):
     ids=str,
 )
 def test_functions_of_a_count(expr):
-    assert float(E(expr)) == pytest.approx(float(poisson_mean(expr)), rel=1e-10)
+    expected = poisson_mean(lambda k: sympy.N(expr.subs(K, k), 20), 2)
+    assert float(E(expr)) == pytest.approx(float(expected), rel=1e-10)
 
 
 @pytest.mark.parametrize("expr", [binomial(-D, 13), sympy.acot(D - 1), sympy.atan2(D - 3, 4 - D)], ids=str)

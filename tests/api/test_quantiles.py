@@ -1,0 +1,49 @@
+"""Quantiles on steps and flat stretches, in the far tail, and through monotone functions."""
+
+import math
+
+import pytest
+import sympy
+from scipy import stats
+from sympy import Rational, symbols
+
+import symprob as sp
+from symprob.engine.measure import plain_elimination
+
+from .values import assert_exact, assert_value
+
+m, s = symbols("m s")
+HALF = Rational(1, 2)
+Z = sp.Normal("Z", 0, 1)
+
+
+@pytest.mark.parametrize("X", [sp.Die("X", 2), sp.Categorical("X", {1: HALF, 3: HALF})], ids=["whole", "gapped"])
+def test_a_quantile_where_the_cdf_is_flat(X):
+    with plain_elimination():
+        assert sp.quantile(X, HALF) == 1
+
+
+@pytest.mark.parametrize("function", [lambda k: -sympy.log(k), lambda k: 1 / k, lambda k: 2**-k, lambda k: -2 * k])
+def test_a_quantile_whose_level_is_met_exactly_on_a_step(function):
+    sides = sympy.Symbol("sides", integer=True, positive=True)
+    result = sp.quantile(function(sp.Die("D", sides)), Rational(1, 3))
+    for count in range(1, 10):
+        values = sorted(float(function(sympy.Integer(face))) for face in range(1, count + 1))
+        assert float(result.subs(sides, count)) == pytest.approx(values[-(-count // 3) - 1])
+
+
+def test_a_quantile_far_in_the_tail_evaluates():
+    assert_value(sp.quantile(Z, 1e-30), stats.norm.ppf(1e-30))
+
+
+@pytest.mark.parametrize("level", [Rational(1, 3), Rational(39, 40)])
+def test_quantiles_of_a_lognormal_law(level):
+    result = sp.quantile(sp.LogNormal("X", m, s), level).subs({m: 1, s: HALF})
+    assert_value(result, stats.lognorm(0.5, scale=math.e).ppf(float(level)))
+
+
+@pytest.mark.parametrize(
+    "rising", [lambda K: 2**K, lambda K: sympy.log(1 + K), lambda K: sympy.floor(K / 2), sympy.exp, sympy.atan]
+)
+def test_a_quantile_passes_through_a_rising_function(rising):
+    assert_exact(sp.quantile(rising(sp.Poisson("K", 7)), 0.8), rising(sympy.Integer(stats.poisson(7).ppf(0.8))))
