@@ -107,17 +107,17 @@ def ask(attempt: Attempt, setting: Setting) -> Answer:
     except Overrun:
         return Answer("overrun", message=f"stopped after {time.process_time() - started:.1f} s")
     except symprob.UndefinedError as error:
-        return Answer("undefined", message=_described(error))
+        return Answer("undefined", message=described(error))
     except symprob.SymprobError as error:
         if str(error).startswith(INTERNAL_FAILURE):
-            return Answer("crashed", message=_described(error.__cause__ or error))
-        return Answer("refused", message=_described(error))
+            return Answer("crashed", message=described(error.__cause__ or error))
+        return Answer("refused", message=described(error))
     except Exception as error:
-        return Answer("crashed", message=_described(error))
+        return Answer("crashed", message=described(error))
     if not isinstance(result, sympy.Expr | sympy.Set):
         return Answer("crashed", message=f"the result is a {type(result).__name__}")
     return Answer("open form" if result.has(sympy.Integral, sympy.Sum) else "solved", result)
 
 
-def _described(error: BaseException) -> str:
+def described(error: BaseException) -> str:
     return " ".join(f"{type(error).__name__}: {error}".split())[:200]

@@ -7,7 +7,7 @@ import numpy as np
 import sympy
 from scipy import special
 
-from .answers import OutOfTime, processor_limit
+from .answers import OutOfTime, described, processor_limit
 from .outcomes import Estimate
 from .problem import ARGUMENT, Setting
 
@@ -40,7 +40,7 @@ def number_at(result: sympy.Expr, setting: Setting, point: Fraction | float | No
     except OutOfTime:
         return None
     except Exception as error:
-        raise NotANumber(" ".join(f"{type(error).__name__}: {error}".split())[:120]) from error
+        raise NotANumber(described(error)[:120]) from error
 
 
 def masses_between(density: sympy.Expr, setting: Setting, cuts: list[float]) -> list[Estimate | None]:

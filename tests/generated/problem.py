@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 IMPORTS = "from sympy import *; from symprob import *"
 READING_IMPORTS = "from tests.generated.readings import named, share_below"
 FUNCTION_QUERIES = ("pdf", "pmf", "cdf", "mgf", "cf", "pgf")
-SET_QUERIES = ("mode", "support")
 # These are put with numbers for all symbols: a bool, a set or a draw does not claim to hold at their edge values.
 NUMERIC_QUERIES = ("independent", "support", "sample")
 ARGUMENT = "y"

@@ -196,7 +196,7 @@ def _question(random: Random, model: Model, query: str) -> tuple[str, tuple[str,
         return query, (_quantity(random, model, [0, 1]).text, _quantity(random, model, [0, 1]).text)
     if query in ("entropy", "mutual_information", "independent", "kl", "cross_entropy"):
         return query, _groups(random, model, query)
-    if query in ("P", "E", "Var", "density", "cdf"):
+    if query in ("E", "Var", "density", "cdf"):
         quantity = _quantity(random, model, [0, 0, 1, 1, 1, 1, 2, 2, 2, 3])
     else:
         quantity = _quantity(random, model, [0, 0, 1])
