@@ -140,7 +140,7 @@ def _formats(folder: Path) -> Table:
 
 def _median_query_seconds(names: Names) -> float:
     """Every fifth problem of the corpus is enough for a median."""
-    cases = [case for case in corpus_cases.load() if "raises" not in case][::5]
+    cases = corpus_cases.answerable()[::5]
     runs = [measure_case(case, names, lambda *_: None, runs=2, limit=LIMIT_SECONDS) for case in cases]
     return statistics.median(run.seconds for run in runs if not run.failure)
 

@@ -76,7 +76,7 @@ def _summary(total: int, ours: Times, theirs: Times, speedups: dict[str, float])
 
 
 def run() -> list[Table]:
-    cases = [case for case in corpus_cases.load() if "raises" not in case]
+    cases = corpus_cases.answerable()
     ours = isolated(lambda: _our_times(cases))
     theirs = isolated(lambda: _peer_times([case for case in cases if case["id"] in ours]))
     speedups = {name: theirs[name] / ours[name] for name in theirs}

@@ -18,6 +18,11 @@ def load(*stems):
     return [case for path in paths for case in tomllib.loads(path.read_text(encoding="utf-8"))["case"]]
 
 
+def answerable():
+    """The cases of `load()` that have a value, and not an error, for their answer."""
+    return [case for case in load() if "raises" not in case]
+
+
 def base_names():
     names = {name: getattr(sympy, name) for name in sympy.__all__ if name not in ("E", "N", "S", "Q", "O", "I")}
     names |= {name: sympy.Symbol(name, real=True) for name in "xyztuvw"}

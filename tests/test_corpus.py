@@ -1,3 +1,5 @@
+"""Each problem in tests/corpus gives its known answer, or its known error."""
+
 import pytest
 from corpus_cases import assert_matches, load, scope
 

@@ -9,8 +9,6 @@ from symprob import E, UndefinedError
 
 U, V, Z, W = sp.Uniform("U", 0, 1), sp.Uniform("V", 0, 1), sp.Normal("Z", 0, 1), sp.Normal("W", 0, 1)
 C, D = sp.Cauchy("C", 0, 1), sp.Die("D")
-
-
 HEAVY = sp.Pareto("A", 1, 1)
 
 

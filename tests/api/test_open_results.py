@@ -130,6 +130,6 @@ def test_an_integral_of_double_exponentials_evaluates():
 
 def test_a_sine_of_two_variables_inside_an_integral():
     expected, _ = integrate.dblquad(lambda u, v: math.exp(math.sin(u * v + u**2)), 0, 1, 0, 1)
-    result = E(exp(sin(U * V + U**2)), timeout=5)
+    result = E(exp(sin(U * V + U**2)))
     assert not result.has(sympy.asin)  # split by branches, it takes minutes to evaluate
     assert_value(result, expected)

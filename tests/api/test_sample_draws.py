@@ -1,4 +1,4 @@
-"""`sample`, against laws worked out on paper. The tolerances are about five standard errors."""
+"""`sample`, against laws worked out on paper. The tolerances are four or five standard errors."""
 
 import math
 

@@ -4,15 +4,13 @@ import ast
 
 import pytest
 import sympy
-from corpus_cases import load, scope
+from corpus_cases import answerable, scope
 
-from symprob import Law, SymprobError, queries
+from symprob import Law, queries
 from symprob.checking import Problem, Question
 from symprob.checking.diagnosis import Tutor
 from symprob.render import latex, text
 from symprob.worksheet.results import as_exact
-
-CASES = [case for case in load() if "raises" not in case]
 
 
 def solved(case):
@@ -45,15 +43,11 @@ def perturbed(result):
     return result * sympy.Rational(1000001, 1000000) if result != 0 else sympy.Rational(1, 10**6)
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", answerable(), ids=lambda case: case["id"])
 def test_round_trip(case, monkeypatch):
     # The search for a slip comes after the verdict, and would take most of this test's time.
     monkeypatch.setattr(Tutor, "diagnose", lambda *_: None)
-    try:
-        problems = solved(case)
-    except SymprobError:
-        pytest.skip("the engine does not solve this problem")
-    for problem in problems:
+    for problem in solved(case):
         result = problem.result
         if isinstance(result, Law) and result.family:
             assert problem.check(text(result)).status == problem.check(latex(result)).status == "correct"

@@ -12,7 +12,7 @@ import sympy
 from corpus_cases import scope
 from sympy import Rational, exp
 
-from symprob import Beta, Die, E, Exponential, ModelError, Normal, P, UndefinedError, Uniform, law, pdf
+from symprob import Beta, Die, E, Exponential, Geometric, ModelError, Normal, P, UndefinedError, Uniform, cdf, law, pdf
 from symprob.checking import check
 
 from .further_answers import PROBLEMS
@@ -108,3 +108,9 @@ def test_a_badly_put_question_is_an_error():
         check("1/6", pdf, Die("D"), x)
     with pytest.raises(ModelError, match="query itself"):
         check("7/2", E(Die("D")))
+
+
+def test_the_checker_reads_a_logarithm_to_a_base():
+    power = 2 ** Geometric("K", 0.5)
+    assert check("1 - 2^(-floor(ln(y)/ln(2))) for y >= 2", cdf, power, y).status == "correct"
+    assert check("1 - 2^(-floor(ln(y))) for y >= 2", cdf, power, y).status == "incorrect"

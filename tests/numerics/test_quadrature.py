@@ -5,7 +5,7 @@ import pytest
 import sympy
 from sympy import Abs, Piecewise, Rational, S, cos, exp, floor, log, oo, pi, sin, sqrt
 
-from symprob import Corr, E, Geometric, Mixture, Normal, Poisson, Uniform, Var, cdf, check, entropy
+from symprob import Corr, E, Mixture, Normal, Poisson, Uniform, Var, entropy
 from symprob.calculus import open_forms
 from symprob.calculus.open_forms import Integral, Sum
 
@@ -84,9 +84,3 @@ def test_a_result_is_still_a_number_to_sympy():
     result = E(U**U)
     assert result > HALF
     assert complex(result) == pytest.approx(float(mp.quad(lambda u: u**u, [0, 1])))
-
-
-def test_the_checker_reads_a_logarithm_to_a_base():
-    power = 2 ** Geometric("K", HALF)
-    assert check("1 - 2^(-floor(ln(y)/ln(2))) for y >= 2", cdf, power, y).status == "correct"
-    assert check("1 - 2^(-floor(ln(y))) for y >= 2", cdf, power, y).status == "incorrect"

@@ -12,6 +12,7 @@ import mpmath
 import pytest
 import sympy
 from flint import ctx
+from threads import map_interleaved
 
 from symprob import E, LimitError, Normal, P, Uniform, check, derive
 from symprob.calculus.fallback import numeric_value
@@ -80,11 +81,5 @@ def test_threads_parse_and_check_at_once():
         answers = [(f"1 - Phi(2/{n})", P, n * Z > 2), (f"int_0^1 t^({n}t) dt", E, U ** (n * U)), (f"{n}/(", E, Z)]
         return [check(*answer).status for answer in (*answers, (f"{n}", E, Z))]
 
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(1e-5)
-    try:
-        with ThreadPoolExecutor(4) as pool:
-            found = list(pool.map(statuses, range(1, 13)))
-    finally:
-        sys.setswitchinterval(interval)
+    found = map_interleaved(statuses, range(1, 13), threads=4, interval=1e-5)
     assert found == [["correct", "correct", "unreadable", "incorrect"]] * 12

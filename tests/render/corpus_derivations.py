@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from corpus_cases import base_names, load
+from corpus_cases import answerable, base_names
 
 import symprob
 from symprob.queries.derivations import derive
@@ -11,7 +11,7 @@ from symprob.queries.derivations import derive
 QUERIES = [
     name for name in symprob.queries.__all__ if name not in ("Law", "clt", "derive", "sample") and "plot" not in name
 ]
-CASES = {case["id"]: case for case in load() if "raises" not in case}
+CASES = {case["id"]: case for case in answerable()}
 
 
 class Worked(NamedTuple):

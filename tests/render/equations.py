@@ -51,5 +51,4 @@ def check_equations(derivation, known=(), options=None, ask_engine=False):
                 assert true, f"{text(chain.sides[i])} is {a} but {text(chain.sides[j])} is {b} at {point}"
             counts["compared"] += max(len(numbers) - 1, 0)
             counts["not compared"] += len(chain.sides) - max(len(numbers), 1)
-            counts["no point"] += at is None
     return counts

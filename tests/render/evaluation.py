@@ -124,10 +124,10 @@ class Evaluator:
         return mp.mpf(all(self.holds(event, at) for event in events))
 
     def cases(self, at, *rows):
-        return next((self(value, at) for value, where in rows if self.holds(where, at)), None) or self._gap(at, rows)
-
-    def _gap(self, at, rows):
-        return mp.zero if any(self.holds(where, at) for _, where in rows) else self.unknown()
+        for value, where in rows:
+            if self.holds(where, at):
+                return self(value, at)
+        raise NoNumber
 
     def call(self, at, function, args):
         values = [self(arg, at) for arg in args]

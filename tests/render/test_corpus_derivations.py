@@ -7,17 +7,19 @@ from collections import Counter
 import pytest
 import sympy
 from corpus_cases import assert_matches, load, points
+from typesetting import needs_pdflatex, typeset
 
 from symprob import Law, latex
 from symprob.render.shown import Phi, with_phi
 
 from .corpus_derivations import CASES, derivations_of, worked
 from .equations import check_equations
-from .typesetting import needs_pdflatex, typeset
 
 pytestmark = pytest.mark.xdist_group("derivations")
 # Asking the engine for each P(...), E[...] and f(x) in the steps is slow, so by default only some problems do it.
 ASKING = set(list(CASES)[:: 1 if os.environ.get("SYMPROB_ALL_LABELS") else 8])
+# The number begins the integers by which the engine codes labels.
+INTERNALS = re.compile(r"\bNone\b|Dummy|epsilon|982451653|Piecewise|ITE\(|[\s(]_[a-zA-Z]")
 
 
 def assert_ends_in_result(derivation):
@@ -42,7 +44,7 @@ def test_the_steps_are_true_and_end_in_the_known_answer(name):
         assert_ends_in_result(call.derivation)
         check_equations(call.derivation, points(CASES[name], names), call.kwargs, ask_engine=name in ASKING)
         assert len(call.derivation.steps) <= 60
-        assert not re.search(r"\bNone\b|Dummy|epsilon|982451653|Piecewise|ITE\(|[\s(]_[a-zA-Z]", str(call.derivation))
+        assert not INTERNALS.search(str(call.derivation))
 
 
 def test_the_check_compares_most_equations_and_notices_a_false_one():

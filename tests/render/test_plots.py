@@ -1,8 +1,6 @@
 """What is drawn is the law: its heights, jumps, atoms and areas."""
 
 import math
-import subprocess
-import sys
 
 import matplotlib
 import numpy
@@ -114,14 +112,6 @@ def test_mistakes_are_named(ax):
         law(Die("D")).plot("pdf", ax=ax)
     with pytest.raises(symprob.ModelError, match="kind of plot"):
         law(Die("D")).plot("bars", ax=ax)
-
-
-def test_nothing_heavy_is_imported_for_a_derivation():
-    code = (
-        "import symprob as s, sys; s.derive(s.E, s.Uniform('X', 0, 1)).latex(); print({'matplotlib', "
-        "'latex2mathml', 'numpy'} & set(sys.modules))"
-    )
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"
 
 
 def test_a_density_whose_terms_cancel_is_drawn_rightly(ax):

@@ -1,5 +1,6 @@
 """Textbook notation, users' words, long numbers, and the four formats."""
 
+import subprocess
 import sys
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -7,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 import sympy
 from sympy import Rational, exp, symbols
+from typesetting import needs_pdflatex, typeset
 
 import symprob
 from symprob import (
@@ -30,7 +32,6 @@ from symprob.render import latex_document, mathml, text
 from symprob.render.layout import PAGE_WIDTH, broken, width
 
 from .corpus_derivations import CASES, worked
-from .typesetting import needs_pdflatex, typeset
 
 x, y, n, p = symbols("x y n p", real=True)
 k = symbols("k", integer=True)
@@ -139,3 +140,11 @@ def test_a_long_fraction_is_broken_into_lines_that_fit():
 def test_a_document_wraps_the_fragment():
     derivation = derive(P, X > 0.5)
     assert derivation.latex(document=True) == latex_document(latex(derivation))
+
+
+def test_nothing_heavy_is_imported_for_a_derivation():
+    code = (
+        "import symprob as s, sys; s.derive(s.E, s.Uniform('X', 0, 1)).latex(); print({'matplotlib', "
+        "'latex2mathml', 'numpy'} & set(sys.modules))"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"

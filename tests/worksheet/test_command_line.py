@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 from html.parser import HTMLParser
@@ -11,17 +10,12 @@ from pathlib import Path
 
 import pytest
 import sympy
-from click.testing import CliRunner
+from typesetting import needs_pdflatex
 
-from symprob.cli import main
+from .running import EXAMPLES, symprob
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 HOSTILE = r"<script>alert(1)</script> \input{/etc/passwd} $x$ `a` [b](c) 50% &"
 SHEET = f"X ~ U(0, 1)\nq1: P(X > 1/3)\npdf(X^2)\ncheck E(X): {HOSTILE}\ncheck Var(X): 1/3\nE(<b>)\n"
-
-
-def symprob(*arguments, **options):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
 
 
 def test_text_gives_the_exact_value_and_a_decimal():
@@ -101,7 +95,7 @@ def test_latex_and_markdown_keep_text_as_text():
     assert not re.search("<[a-z]", re.sub("`+.*`+", "", markdown))
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+@needs_pdflatex
 def test_latex_compiles(tmp_path):
     sheet = SHEET + (EXAMPLES / "several-variables.prob").read_text(encoding="utf-8")
     symprob("solve", "-", "--steps", "-o", tmp_path / "report.tex", input=sheet)

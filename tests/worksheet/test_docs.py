@@ -1,15 +1,13 @@
-"""The examples in the pages on worksheets, the command line and checking."""
+"""The worksheets and commands that the pages show. tests/test_docs.py runs their Python."""
 
 import doctest
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 
-from .test_command_line import symprob
+from .running import ROOT, symprob
 
-ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "docs" / f"{name}.md" for name in ("worksheets", "command-line", "checking")]
 
 
@@ -24,14 +22,9 @@ def test_worksheet(worksheet):
     assert result.exit_code == ("check" in worksheet), result.output
 
 
-@pytest.mark.parametrize("session", blocks("console"), ids=lambda block: block[:40])
-def test_command(session, monkeypatch):
+@pytest.mark.parametrize("transcript", blocks("console"), ids=lambda block: block[:40])
+def test_command(transcript, monkeypatch):
     monkeypatch.chdir(ROOT)
-    command, _, shown = session.partition("\n")
+    command, _, shown = transcript.partition("\n")
     printed = symprob(*shlex.split(command)[2:]).stdout
     assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
-
-
-def test_python():
-    outcome = doctest.testfile(str(PAGES[-1]), module_relative=False, encoding="utf-8")
-    assert outcome.attempted and not outcome.failed

@@ -10,7 +10,7 @@ import pytest
 
 from symprob import queries
 
-from .test_command_line import EXAMPLES, symprob
+from .running import EXAMPLES, symprob
 
 KEY = "A, B ~ iid Die(6)\nq1: P(A + B > 9)\nq2: Std(A)\n"
 
