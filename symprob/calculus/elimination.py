@@ -34,7 +34,7 @@ from symprob.calculus.functions import floor
 from symprob.calculus.identities import outer_atoms
 from symprob.calculus.integrals import Turn, integrate
 from symprob.calculus.limits import is_infinite
-from symprob.calculus.regions import EPSILON, Term, Unsolved, by_width, joined, put, straightened
+from symprob.calculus.regions import EPSILON, Term, Unsolved, by_width, has_real_parts, joined, put, straightened
 from symprob.calculus.structure import by_power_of, coefficients, split_sum
 from symprob.calculus.sums import ALWAYS_LISTED, summation
 from symprob.calculus.transform import NoClosedForm, substitute
@@ -129,7 +129,7 @@ def _over_range(term: Term, x: Symbol, allow_open: bool) -> list[Term]:
         return []
 
     def over_range() -> Form | _Cut:
-        ends = _ends(own, x, term.variables)
+        ends = _ends(own, x, term.variables) if has_real_parts((guard.form for guard in own), x) else None
         if ends is None or isinstance(ends, _Cut):
             return ends or ZERO
         try:

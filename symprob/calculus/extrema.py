@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from symprob.calculus.cases import signs_along
-from symprob.calculus.decisions import NEG, POS, decide
+from symprob.calculus.decisions import NEG, POS, Split, decide
 from symprob.calculus.form import MINUS_INFINITY, ONE, PLUS_INFINITY, Form, Symbol
 from symprob.calculus.identities import simplified
 from symprob.calculus.integrals import between
@@ -50,6 +50,8 @@ def stretches(form: Form, x: Symbol, low: Form | None, high: Form | None) -> lis
             found[-1] = found[-1]._replace(high=stop)
         else:
             found.append(Stretch(start, stop, value.integer or 0))
+    if not found:
+        raise Split  # the ends were found out of order, so the facts of this case contradict each other
     found[0] = found[0]._replace(low=low)
     found[-1] = found[-1]._replace(high=high)
     return found

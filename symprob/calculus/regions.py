@@ -1,6 +1,7 @@
 """Terms over regions: their products, their guards solved for a variable, and their point masses."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from symprob.calculus.cases import Guards, assumed, cases, in_order, signs_along
@@ -27,7 +28,7 @@ from symprob.calculus.form import (
 )
 from symprob.calculus.identities import simplified
 from symprob.calculus.structure import by_power_of, coefficients
-from symprob.calculus.transform import NoClosedForm, derivative, substitute
+from symprob.calculus.transform import NoClosedForm, conditions_of_value, derivative, substitute
 from symprob.calculus.workspace import record, setting, ws
 
 # The width of an observed value. A density carries one factor of it, so an atom outweighs any density.
@@ -119,12 +120,22 @@ def straightened(guards: Guards, x: Symbol, keep_points: bool) -> Iterator[Guard
                 yield from straightened(narrower, x, keep_points)
 
 
+def has_real_parts(forms: Iterable[Form], x: Symbol) -> bool:
+    """Whether the roots and logarithms without x in them are real. The guards that ensured it may be about to go."""
+    conditions = (c for form in forms if form.plain is None for c in conditions_of_value(form))
+    with suppress(Singular):
+        return all(holds(part, mask) for part, mask in conditions if mask != NONZERO and not part.has(x))
+    return True
+
+
 def put(term: Term, x: Symbol, value: Form) -> list[Term]:
     """The term at x = value."""
     fixed = tuple(guard for guard in term.guards if not guard.form.has(x))
     changing = in_order(guard for guard in term.guards if guard.form.has(x))
 
     def at_value() -> tuple[Form, tuple[Form, ...]] | None:
+        if not has_real_parts([value, *(guard.form for guard in changing)], x):
+            return None
         place = settled(value)
         if x.is_integer and not place.has(x) and not holds(place, WHOLE):
             return None

@@ -25,6 +25,7 @@ from symprob.errors import ModelError
 MAX_STATES = 2_000_000
 MANY_COMBINATIONS = 1000  # with more, a sum is quicker as a product of polynomials
 MAX_ROW = 100_000
+WORK_BETWEEN_CHECKS = 2000  # products of numbers
 _RATIONAL = frozenset((int, fmpq))
 _NO_VALUE = object()  # of a part such as 1/K at K = 0, which a condition or a branch may yet rule out
 
@@ -142,6 +143,7 @@ def tabulate(targets: Sequence[Node], factors: Iterable[Node], start: tuple[list
     last_use.update(dict.fromkeys(wanted, len(program)))
     constants: dict[Node, Value] = {}
     like_steps: dict[object, _Step] = {}
+    work = 0
     for i, (item, args) in enumerate(program.items()):
         check_deadline()
         if not item.variables and item not in counts and item not in wanted:
@@ -160,13 +162,13 @@ def tabulate(targets: Sequence[Node], factors: Iterable[Node], start: tuple[list
         keep = _picker(*kept)
         following: dict[tuple[Value, ...], Weight] = {}
         for state, weight in states.items():
-            if isinstance(weight, Form):  # a product of numbers is too quick to need it
-                check_deadline()
-            rest = keep(state)
-            for value, w in step[take(state)]:
+            rest, row = keep(state), step[take(state)]
+            for value, w in row:
                 key, w = rest + value, weight if w is None else weight * w
                 following[key] = following[key] + w if key in following else w
-            if len(following) > MAX_STATES:
+            if (work := work + len(row) + 1) > WORK_BETWEEN_CHECKS or type(weight) is Form:
+                work = 0
+                check_deadline()
                 check_size(len(following), MAX_STATES, "rows in one table")
         states, live = following, [live[j] for j in kept] + [item] * stays
     pick = _picker(*[live.index(item) for item in wanted])

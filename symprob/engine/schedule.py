@@ -4,7 +4,8 @@ import heapq
 from collections.abc import Collection, Sequence
 
 from symprob.calculus.form import ONE
-from symprob.engine.nodes import Node, is_extreme, node
+from symprob.calculus.workspace import check_deadline
+from symprob.engine.nodes import Node, node
 from symprob.engine.sources import Source
 from symprob.model.variable import lineage
 
@@ -54,17 +55,32 @@ def _depth(item: Node) -> int:
 
 
 def in_pairs(item: Node) -> Node:
-    """A long sum, product, conjunction or extreme as a chain of pairs."""
-    if len(item.args) < 3 or not (is_extreme(item) or item.op in _ASSOCIATIVE):
+    """A long sum, product, conjunction or order statistic as a chain of pairs."""
+    if len(item.args) < 3 or item.op not in (*_ASSOCIATIVE, "order"):
         return item
+    if item.op == "order":
+        return _by_insertion(_in_turn(item.args), item.data)
     weights = dict(zip(item.args, item.data)) if item.op == "add" else {}
     first, *others = _in_turn(item.args)
-    running, data = first, min(item.data, 2) if item.op == "order" else None
+    running, data = first, None
     for arg in others:
         if weights:
             data = weights[first] if running is first else ONE, weights[arg]
         running = node(item.op, (running, arg), data)
     return running
+
+
+def _by_insertion(members: list[Node], rank: int) -> Node:
+    """The member of this rank. Each in turn is sorted into those so far that are nearest the closer end."""
+    nearer, farther = (1, 2) if 2 * rank <= len(members) else (2, 1)
+    size = min(rank, len(members) + 1 - rank)
+    kept: list[Node] = []
+    for member in members:
+        check_deadline()
+        for i, other in enumerate(kept):
+            kept[i], member = node("order", (other, member), nearer), node("order", (other, member), farther)
+        kept = [*kept, member][:size]
+    return kept[-1]
 
 
 def _swept(items: Sequence[Node]) -> Sequence[Node]:

@@ -77,3 +77,15 @@ def test_observing_random_data(size):
     sample, C = iid(sp.Bernoulli("B", QUARTER), size), sp.Bernoulli("C", HALF)
     agreeing = {coin: chance for coin, members, chance in _outcomes(size) if members == [coin] * size}
     assert P(Eq(C, 1), given=sample.eq([C] * size)) == agreeing[1] / sum(agreeing.values())
+
+
+@pytest.mark.parametrize("rank", range(1, 7))
+def test_an_order_statistic_beside_a_member(rank):
+    sample, outcomes = iid(sp.Die("D", 3), 6), list(product((1, 2, 3), repeat=6))
+    expected = Rational(sum(sorted(faces)[rank - 1] * faces[4] for faces in outcomes), len(outcomes))
+    assert E(sample.order(rank) * sample[4]) == expected
+
+
+def test_an_order_statistic_beside_a_member_of_a_large_sample():
+    sample, miss = iid(sp.Bernoulli("B", QUARTER), 64), 1 - QUARTER
+    assert P(sample[58] < sample.order(63)) == miss * (1 - miss**63 - 63 * QUARTER * miss**62)

@@ -47,3 +47,10 @@ def test_quantiles_of_a_lognormal_law(level):
 )
 def test_a_quantile_passes_through_a_rising_function(rising):
     assert_exact(sp.quantile(rising(sp.Poisson("K", 7)), 0.8), rising(sympy.Integer(stats.poisson(7).ppf(0.8))))
+
+
+def test_a_case_of_the_symbols_that_contradicts_itself_is_no_internal_failure():
+    mixed = sp.Mixture("M", [(Rational(1, 4), sp.Exponential("X", s)), (Rational(3, 4), sp.Uniform("Y", 0, 1))])
+    U = sp.Continuous("U", m, (m, 0, s), normalize=True)
+    with pytest.raises(sp.UnsupportedError, match="in closed form"):
+        sp.median(U, given=(mixed < Rational(1, 4)) | (mixed + U > HALF))

@@ -3,8 +3,8 @@
 import math
 
 import pytest
-from scipy import optimize, stats
-from sympy import Rational, exp, sin, symbols
+from scipy import integrate, optimize, stats
+from sympy import Max, Rational, exp, sin, symbols
 
 import symprob as sp
 from symprob import cdf, pdf
@@ -40,3 +40,18 @@ def test_a_periodic_function_of_a_mixed_law():
 )
 def test_a_density_at_a_removable_singularity(X, place, expected):
     assert_value(pdf(X, y).subs(y, place), expected)
+
+
+@pytest.mark.parametrize("level", [Rational(-5, 2), Rational(1, 5), HALF, 2])
+def test_a_root_that_is_real_only_by_the_bounds_of_another_variable(level):
+    X = sp.Mixture("X", [(HALF, C), (HALF, sp.Uniform("V", 0, 1))])
+    result = cdf(Max(U, X**3), y, given=X * U < Rational(1, 4))
+
+    def chance(top, root):
+        def below(u):
+            return (stats.cauchy.cdf(end := min(root, 1 / (4 * u))) + stats.uniform.cdf(end)) / 2
+
+        return integrate.quad(below, 0, top, epsabs=1e-12, limit=200)[0]
+
+    expected = chance(min(level, 1), float(level) ** (1 / 3)) / chance(1, math.inf) if level > 0 else 0
+    assert_value(result.subs(y, level), expected)
