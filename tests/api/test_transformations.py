@@ -45,7 +45,7 @@ def test_a_density_at_a_removable_singularity(X, place, expected):
 @pytest.mark.parametrize("level", [Rational(-5, 2), Rational(1, 5), HALF, 2])
 def test_a_root_that_is_real_only_by_the_bounds_of_another_variable(level):
     X = sp.Mixture("X", [(HALF, C), (HALF, sp.Uniform("V", 0, 1))])
-    result = cdf(Max(U, X**3), y, given=X * U < Rational(1, 4))
+    result = cdf(Max(U, X**3), y, given=4 * X * U < 1)
 
     def chance(top, root):
         def below(u):
