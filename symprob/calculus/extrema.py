@@ -84,19 +84,20 @@ def maxima(shape: Profile, x: Symbol) -> list[Peak]:
                 neighbour
                 and neighbour[0][direction < 0] == top
                 and neighbour[0].direction == direction
-                and _order(height(neighbour, -direction), own) >= 0
+                and compare(height(neighbour, -direction), own) >= 0
             ):
                 continue  # it goes on rising beyond this end
             if (peak := Peak(top, top, own)) not in peaks:
                 peaks.append(peak)
     best = peaks[:1]
     for peak in peaks[1:]:
-        order = _order(peak.height, best[0].height)
+        order = compare(peak.height, best[0].height)
         best = [peak] if order > 0 else [*best, peak] if order == 0 else best
     return best
 
 
-def _order(a: Form, b: Form) -> int:
+def compare(a: Form, b: Form) -> int:
+    """The sign of a - b, where either may be infinite."""
     if is_infinite(a) or is_infinite(b):
         return (a == PLUS_INFINITY or b == MINUS_INFINITY) - (b == PLUS_INFINITY or a == MINUS_INFINITY)
     return decide(a - b)

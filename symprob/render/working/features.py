@@ -147,18 +147,23 @@ def likelihood_function(n: Narrator, block: Block) -> None:
         "The observations are independent, so the likelihood is the product of the law at each of them:",
         n.equation([label], terms),
     )
+    if block["has_outweighed"]:
+        n.say("Elsewhere fewer of the data have positive probability, and a probability outweighs any density.")
     estimates = n.answer if isinstance(n.answer, tuple) else ()
     if len(terms) > 1:
         n.say("Compare the greatest values of the likelihood on its pieces.")
         return
-    scores = [simplified(derivative(terms[0].body, x) / terms[0].body) for x in symbols]
+    if not (free := [x for x in symbols if terms[0].body.has(x)]):  # the conditions fix the others
+        n.say("These conditions leave only one choice.")
+        return
+    scores = [simplified(derivative(terms[0].body, x) / terms[0].body) for x in free]
     chains = [
         equal(
             slope(call(sympy.log, label), n.form(x), len(symbols) > 1),
             n.form(score),
             where=n.where(minimal(terms[0].guards) or ()),
         )
-        for x, score in zip(symbols, scores)
+        for x, score in zip(free, scores)
     ]
     for x, value in zip(symbols, estimates):
         scores = [substitute(score, x, value) for score in scores]
@@ -166,7 +171,7 @@ def likelihood_function(n: Narrator, block: Block) -> None:
         n.say(
             "Differentiate the log-likelihood:",
             *chains,
-            "The maximum is where " + ("these vanish." if symbols[1:] else "this vanishes."),
+            "The maximum is where " + ("these vanish." if free[1:] else "this vanishes."),
         )
     else:
         n.say(
