@@ -1,6 +1,6 @@
 """Factoring a sum as a polynomial in its atoms as well as its symbols, which only a finished result needs."""
 
-from math import lcm
+from math import lcm, prod
 
 from flint import fmpq, fmpq_mpoly_ctx
 
@@ -18,10 +18,12 @@ from symprob.calculus.form import (
     total,
 )
 from symprob.calculus.ratio import Ratio, from_poly
-from symprob.calculus.workspace import ws
+from symprob.calculus.workspace import check_deadline, ws
 
+MAX_UNKNOWNS = 12
 MAX_TERMS = 40
 MAX_DEGREE = 24
+MAX_GRID = 20_000  # possible terms of a larger sum, in which only repeated factors are looked for
 
 
 def monomials(form: Form) -> list[tuple[Form, fmpq]]:
@@ -66,15 +68,22 @@ def _factor_sum(core: Form) -> tuple[fmpq, Factors]:
         }
         for degrees, weight in c.num.terms() if type(c) is Ratio else [(ws.origin, c)]:
             rows.append((weight, powers | {s.index: fmpq(degrees[s.index]) for s in symbols if degrees[s.index]}))
+        check_deadline()
     keys = list({key: None for _, powers in rows for key in powers})
+    if len(keys) > MAX_UNKNOWNS or len(rows) > MAX_GRID:
+        return fmpq(1), [(core, 1)]
     steps = [lcm(*(int(powers[key].q) for _, powers in rows if key in powers)) for key in keys]
     table = [[int(powers.get(key, 0) * step) for key, step in zip(keys, steps)] for _, powers in rows]
     least = [min(column) for column in zip(*table)]
-    if len(rows) > MAX_TERMS or len(keys) > 12 or any(max(column) - min(column) > MAX_DEGREE for column in zip(*table)):
+    spans = [max(column) - min(column) for column in zip(*table)]
+    is_small = len(rows) <= MAX_TERMS and max(spans, default=0) <= MAX_DEGREE
+    if not is_small and prod(n + 1 for n in spans) > MAX_GRID:
         return fmpq(1), [(core, 1)]
     ring = fmpq_mpoly_ctx.get(("h", len(keys)), "lex")
     poly = ring.from_dict({tuple(n - m for n, m in zip(row, least)): weight for row, (weight, _) in zip(table, rows)})
-    constant, factors = poly.factor()
+    constant, factors = poly.factor() if is_small else poly.factor_squarefree()
+    if not is_small and all(n == 1 for _, n in factors):
+        return fmpq(1), [(core, 1)]
 
     def back(degrees: list[int]) -> Form:
         return product(

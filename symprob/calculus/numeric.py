@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from flint import acb, arb, ctx, fmpq, fmpz_poly
 
 from symprob.calculus.form import Atom, Form
-from symprob.calculus.workspace import check_deadline
+from symprob.calculus.structure import powers_in
+from symprob.calculus.workspace import check_deadline, ws
 from symprob.errors import UnsupportedError
 
 _FLINT = threading.RLock()  # flint's precision is one setting for the whole process, so threads take turns
@@ -102,12 +103,15 @@ def _atom_ball(factor: Atom) -> arb:
 
 
 def _ball(form: Form) -> arb:
-    result = arb(0)
+    result, known = arb(0), ws.cache("balls")
     for monomial, coefficient in form.terms.items():
         value = arb(coefficient)
         for factor, exponent in monomial:
             size = arb(exponent) if isinstance(exponent, int) else _ball(exponent)
-            value *= size.exp() if factor.head == "exp" else _atom_ball(factor) ** size
+            if factor.head != "exp" and (factor, ctx.prec) not in known:
+                check_deadline()
+                known[factor, ctx.prec] = _atom_ball(factor)
+            value *= size.exp() if factor.head == "exp" else known[factor, ctx.prec] ** size
         result += value
     return result
 
@@ -152,7 +156,7 @@ def constant_sign(form: Form) -> int | None:
 
 def _has_no_tails(form: Form, reach: int) -> bool:
     """Whether each power in it, at any depth, is of a tame function and between 2**-reach and 2**reach."""
-    for factor, exponent in (pair for monomial in form.terms for pair in monomial):
+    for factor, exponent in powers_in(form):
         if not (factor.head in _NEVER_TINY or isinstance(factor.head, Root)):
             return False
         # A high order hides a tiny power, as in zeta(s) = 1 + 2**-s + ...

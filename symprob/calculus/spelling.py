@@ -6,9 +6,11 @@ from itertools import combinations
 from flint import fmpq
 
 from symprob.calculus.decisions import wholeness
+from symprob.calculus.elementary import exp
+from symprob.calculus.factoring import monomials
 from symprob.calculus.form import COMPLEX, ZERO, E, Form, applied, number, symbols_in
 from symprob.calculus.functions import factorial
-from symprob.calculus.structure import function_of
+from symprob.calculus.structure import function_of, has_head
 from symprob.calculus.workspace import ws
 
 Powers = list[tuple[Form, Form]]
@@ -82,6 +84,17 @@ def as_chances(constant: fmpq, powers: Powers) -> tuple[fmpq, Powers]:
         if odds < 1 and constant * odds == 1 - odds != odds:
             return 1 - odds, [*powers[:i], (number(odds), k - 1), *powers[i + 1 :]]
     return constant, powers
+
+
+def with_exponential_inside(powers: Powers) -> Powers | None:
+    """(2 + exp(t))**n for (1 + 2*exp(-t))**n*exp(n*t), if the exponential leaves no fraction in the one sum."""
+    outer = next((exponent for base, exponent in powers if base is E and exponent.mask), None)
+    sums = [(base, e.integer) for base, e in powers if len(base.terms) > 1 and has_head(base, "exp")]
+    if outer is None or len(sums) != 1 or (n := sums[0][1]) is None or n < 0:
+        return None
+    if any((weight / n).q != weight.q for _, weight in monomials(outer)):
+        return None
+    return [(base * exp(outer / n) if base is sums[0][0] else base, e) for base, e in powers if base is not E]
 
 
 def _is_declared_positive(base: Form) -> bool:

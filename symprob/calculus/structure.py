@@ -53,13 +53,26 @@ def mentions(factor: Atom, exponent: Exponent, x: Symbol) -> bool:
     return bool(factor.mask & x.bit) or (isinstance(exponent, Form) and exponent.has(x))
 
 
-def atoms_in(form: Form) -> Iterator[Atom]:
-    """Every atom at any depth, the inner ones first."""
+def atoms_in(form: Form, seen: set[Atom] | None = None) -> Iterator[Atom]:
+    """Every atom at any depth, the inner ones first. Each comes once, for all the terms may share a long divisor."""
+    seen = set() if seen is None else seen
     for monomial in form.terms:
         for factor, exponent in monomial:
-            for inner in factor.args if isinstance(exponent, int) else (*factor.args, exponent):
-                yield from atoms_in(inner)
-            yield factor
+            if is_new := factor not in seen:
+                seen.add(factor)
+                for inner in factor.args:
+                    yield from atoms_in(inner, seen)
+            if not isinstance(exponent, int):
+                yield from atoms_in(exponent, seen)
+            if is_new:
+                yield factor
+
+
+def powers_in(form: Form) -> Iterable[tuple[Atom, Exponent]]:
+    """Each outermost atom with each of its exponents, once."""
+    if len(form.terms) == 1:
+        return next(iter(form.terms))
+    return dict.fromkeys(pair for monomial in form.terms for pair in monomial)
 
 
 def has_head(form: Form, *heads: Any) -> bool:
@@ -68,14 +81,8 @@ def has_head(form: Form, *heads: Any) -> bool:
 
 def depth(form: Form) -> int:
     """How deeply atoms with symbols in them are nested."""
-    inner = [
-        depth(part) + 1
-        for monomial in form.terms
-        for factor, exponent in monomial
-        for part in (*factor.args, as_form(exponent))
-        if part.mask
-    ]
-    return max(inner, default=0)
+    parts = (part for factor, exponent in powers_in(form) for part in (*factor.args, as_form(exponent)))
+    return max((depth(part) + 1 for part in parts if part.mask), default=0)
 
 
 def by_power_of(form: Form, factor: Atom) -> dict[Exponent, Form]:

@@ -29,8 +29,8 @@ from symprob.calculus.form import (
     total,
 )
 from symprob.calculus.functions import FUNCTIONS, is_gamma_pole
-from symprob.calculus.ratio import Coefficient, Poly, Ratio, from_poly, poly_mask, quotient, split_poly
-from symprob.calculus.structure import atoms_in, evaluate_polynomial, mentions
+from symprob.calculus.ratio import Coefficient, Poly, Ratio, from_poly, quotient, split_poly
+from symprob.calculus.structure import atoms_in, evaluate_polynomial, mentions, powers_in
 from symprob.calculus.workspace import setting, ws
 
 OPEN_HEADS = ("integral", "sum")  # their arguments are the body, the bound symbol, and the two limits
@@ -197,31 +197,33 @@ def _atom_derivative(factor: Atom, x: Symbol) -> Form:
     return slope(*factor.args) * derivative(factor.args[-1], x)
 
 
+def _divisors(form: Form) -> Iterator[Form]:
+    """The factors of the denominators of its rational functions."""
+    for c in form.terms.values():
+        if type(c) is Ratio and c.den is not None:
+            yield from (base for base, _ in number(Ratio(c.den)).factored()[1])
+
+
 def break_forms(form: Form, x: Symbol) -> Iterator[Form]:
     """Forms in x whose zeros include every point where this one is not smooth."""
-    for monomial, c in form.terms.items():
-        if type(c) is Ratio and c.den is not None and poly_mask(c.den) & x.bit:
-            yield from (base for base, _ in number(Ratio(c.den)).factored()[1] if base.has(x))
-        for factor, exponent in monomial:
-            if isinstance(exponent, Form) and exponent.has(x):
-                yield from break_forms(exponent, x)
-            if not factor.mask & x.bit or factor.head in OPEN_HEADS:
-                continue
-            for arg in factor.args:
-                yield from break_forms(arg, x)
-            if (
-                factor.head == "base"
-                and isinstance(exponent, Form)
-                and wholeness(exponent)
-                and surely(exponent, NONNEG)
-            ):
-                continue
-            if factor.head in ("base", "log", "Ei", "Ci", "besselk"):
-                yield from (base for base, _ in factor.args[-1].factored()[1] if base.has(x) and base is not E)
-            if factor.head == "zeta":
-                yield factor.args[0] - 1
-            if factor.head != "base" and exponent < 0:
-                yield of_atom(factor)
+    if not form.has(x):
+        return
+    yield from (base for base in _divisors(form) if base.has(x))
+    for factor, exponent in powers_in(form):
+        if isinstance(exponent, Form):
+            yield from break_forms(exponent, x)
+        if not factor.mask & x.bit or factor.head in OPEN_HEADS:
+            continue
+        for arg in factor.args:
+            yield from break_forms(arg, x)
+        if factor.head == "base" and isinstance(exponent, Form) and wholeness(exponent) and surely(exponent, NONNEG):
+            continue
+        if factor.head in ("base", "log", "Ei", "Ci", "besselk"):
+            yield from (base for base, _ in factor.args[-1].factored()[1] if base.has(x) and base is not E)
+        if factor.head == "zeta":
+            yield factor.args[0] - 1
+        if factor.head != "base" and exponent < 0:
+            yield of_atom(factor)
 
 
 def domain_forms(form: Form, x: Symbol) -> Iterator[Form]:
@@ -233,21 +235,19 @@ def domain_forms(form: Form, x: Symbol) -> Iterator[Form]:
 
 def conditions_of_value(form: Form) -> Iterator[tuple[Form, int]]:
     """The signs that parts of a form must have for it to be real and finite, the innermost first."""
-    for monomial, c in form.terms.items():
-        if type(c) is Ratio and c.den is not None:
-            yield from ((base, NONZERO) for base, _ in number(Ratio(c.den)).factored()[1])
-        for factor, e in monomial:
-            for part in () if factor.head in OPEN_HEADS else (*factor.args, as_form(e)):
-                yield from conditions_of_value(part)
-            if not factor.mask:
-                continue
-            if factor.head == "log":
-                yield factor.args[0], POS
-            elif factor.head == "base" and not wholeness(as_form(e)):
-                yield factor.args[0], NONNEG
-            elif factor.head in ("asin", "erfinv", "lambertw", "uppergamma", "betainc", "polylog"):
-                gaps = _DOMAINS[factor.head](factor.args[-1])
-                yield from ((gap, NONNEG) for gap in (gaps[:1] if factor.head == "lambertw" else gaps))
+    yield from ((base, NONZERO) for base in _divisors(form))
+    for factor, e in powers_in(form):
+        for part in () if factor.head in OPEN_HEADS else (*factor.args, as_form(e)):
+            yield from conditions_of_value(part) if part.mask else ()
+        if not factor.mask:
+            continue
+        if factor.head == "log":
+            yield factor.args[0], POS
+        elif factor.head == "base" and not wholeness(as_form(e)):
+            yield factor.args[0], NONNEG
+        elif factor.head in ("asin", "erfinv", "lambertw", "uppergamma", "betainc", "polylog"):
+            gaps = _DOMAINS[factor.head](factor.args[-1])
+            yield from ((gap, NONNEG) for gap in (gaps[:1] if factor.head == "lambertw" else gaps))
 
 
 def is_piecewise_smooth(form: Form, x: Symbol) -> bool:

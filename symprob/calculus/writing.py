@@ -19,7 +19,9 @@ from symprob.calculus.factoring import fully_factored, monomials
 from symprob.calculus.form import (
     COMPLEX,
     EULER,
+    ONE,
     PI,
+    ZERO,
     Atom,
     E,
     Factors,
@@ -36,11 +38,19 @@ from symprob.calculus.identities import replace_atoms, simplified
 from symprob.calculus.numeric import Root, enclosure
 from symprob.calculus.proofs import quick_proofs
 from symprob.calculus.ratio import Ratio
-from symprob.calculus.spelling import Powers, as_chances, combine_factorials, combine_powers, combine_tangents
-from symprob.calculus.structure import has_head
+from symprob.calculus.spelling import (
+    Powers,
+    as_chances,
+    combine_factorials,
+    combine_powers,
+    combine_tangents,
+    with_exponential_inside,
+)
+from symprob.calculus.structure import has_head, powers_in
 from symprob.calculus.workspace import check_deadline, ws
 
 MAX_TIDIED_TERMS = 60
+MIN_POWER_TERMS, MAX_POWER_ATOMS = 5, 3
 MAX_ORIENTED_SIZE = 400  # the sign of a longer sum costs more to find than it adds to its looks
 _CONSTANTS = {
     "pi": sympy.pi,
@@ -152,6 +162,11 @@ class Writer:
         return found
 
     def _spellings(self, form: Form) -> Iterator[Sketch]:
+        if self.tidy and len(form.terms) > MIN_POWER_TERMS:
+            powers = list(self._as_power(form))
+            yield from powers
+            if powers:
+                return
         if not self.tidy or len(form.terms) > MAX_TIDIED_TERMS:
             yield self._termwise(form)
             return
@@ -163,6 +178,18 @@ class Writer:
             yield self._factored(variant)
             if type(plain := variant.plain) is Ratio and plain.den is None and 1 < len(plain.num) < 12:
                 yield self._expanded(variant)
+
+    def _as_power(self, form: Form) -> Iterator[Sketch]:
+        """A long sum that is a power multiplied out, or one less that. Its terms may cancel to hundreds of digits."""
+        if len({factor for factor, _ in powers_in(form)}) > MAX_POWER_ATOMS:
+            return
+        for start, rest in ((ZERO, form), (ONE, form - 1)):
+            constant, powers = fully_factored(rest)
+            longest = max((len(base.terms) for base in powers), default=0)
+            if longest <= len(form.terms) // 3 and not _splits_a_power(list(powers.items())):
+                whole = self._product(constant, list(powers.items()))
+                yield _call(sympy.Add, [self.sketch(start), whole]) if start else whole
+                return
 
     def _termwise(self, form: Form) -> Sketch:
         parts = [
@@ -211,6 +238,11 @@ class Writer:
             constant, powers = combine_factorials(*combine_tangents(constant, powers))
             constant, powers = self._oriented(constant, combine_powers(powers))
             constant, powers = as_chances(constant, powers)
+            if (absorbed := with_exponential_inside(powers)) is not None:
+                return min(self._times(constant, powers), self._times(constant, absorbed), key=lambda s: s.size)
+        return self._times(constant, powers)
+
+    def _times(self, constant: fmpq, powers: Powers) -> Sketch:
         parts = [self._power(base, exponent) for base, exponent in powers]
         if constant != 1 or not parts:
             parts.append(_number(constant))

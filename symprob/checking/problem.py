@@ -20,7 +20,6 @@ from symprob.checking.answers import Chain, Context, Member, TypedAnswer, float_
 from symprob.checking.diagnosis import Diagnosis, Tutor
 from symprob.checking.judging import Outcome, as_read, explain, quoted, weigh_all
 from symprob.checking.laws import NamedLaw
-from symprob.checking.models import parameters_of
 from symprob.checking.points import Point
 from symprob.checking.question import Question
 from symprob.checking.shapes import Shape, read_truth_value, says_undefined
@@ -30,6 +29,7 @@ from symprob.engine.solving import DEFAULT_TIMEOUT
 from symprob.errors import LimitError, ModelError, SymprobError, UndefinedError, UnsupportedError
 from symprob.model import RandomVariable
 from symprob.model.numbers import exact
+from symprob.model.parameters import parameters_of
 from symprob.model.variable import variables_in
 from symprob.notation.errors import NotationError
 from symprob.notation.names import key

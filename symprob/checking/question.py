@@ -11,10 +11,11 @@ from sympy import Basic, Expr, Symbol, preorder_traversal
 from sympy.logic.boolalg import Boolean
 
 from symprob import queries
-from symprob.checking.models import has_hidden_limits, rebuilt
+from symprob.checking.models import rebuilt
 from symprob.errors import ModelError, SymprobError
 from symprob.model.events import is_event
 from symprob.model.numbers import without_floats
+from symprob.model.parameters import has_hidden_limits
 
 _COMMON_OPTIONS = ("given", "assuming", "timeout")
 _MAY_NOT_EXIST = ("E", "Var", "Std", "Cov", "Corr", "moment", "central_moment", "skewness", "kurtosis")

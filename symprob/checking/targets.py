@@ -7,12 +7,12 @@ import sympy
 from sympy import Basic, Expr, S, Symbol
 
 from symprob import queries
-from symprob.checking.models import limits_of, parameters_of
 from symprob.checking.question import Question
 from symprob.checking.target import Kind, Target
 from symprob.errors import UnsupportedError
 from symprob.model import RandomVariable
 from symprob.model.numbers import Label, without_floats
+from symprob.model.parameters import limits_of, parameters_of
 from symprob.model.variable import Equals
 from symprob.notation.names import key
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 import sympy
 
 from symprob.calculus.decisions import NIL, holds, settled
-from symprob.calculus.form import Form, Singular, as_form
+from symprob.calculus.form import Form, Singular, Symbol, as_form
 from symprob.calculus.pieces import Piece, agrees
 from symprob.calculus.structure import coefficients
 from symprob.calculus.workspace import setting
@@ -25,12 +25,14 @@ class Held:
     def __init__(self, model: Model, variables: list[sympy.Expr]) -> None:
         self.meanings: dict[sympy.Symbol, sympy.Expr] = {}
         self.pairs: list[tuple[Node, Node]] = []
+        self.numeric: list[Symbol] = []  # the symbols of those that take no labels, so that a formula may use them
         for variable in variables:
             item = model.outcome(variable)
             labelled = isinstance(variable, RandomVariable) and bool(variable.law.labels)
             symbol = sympy.Dummy(str(variable), real=True, integer=(is_whole(item) and not labelled) or None)
             self.meanings[symbol] = variable
-            self.pairs.append((item, model.parameter(symbol)))
+            self.pairs.append((item, value := model.parameter(symbol)))
+            self.numeric += [] if labelled else [value.data]
 
     def conditions(self) -> list[Node]:
         return [relation(item - const(settled(value.data)), NIL) for item, value in self.pairs]
@@ -51,13 +53,15 @@ class Held:
     def wherever_defined(self, pieces: list[Piece]) -> list[Piece]:
         """Impossible values need no piece of their own, so one formula may serve for all the rest."""
         defined = [piece for piece in pieces if piece.value is not None]
-        for formula in [piece.value for piece in defined[-3:]][::-1] + self._line_through(defined):
+        lines = [line for x in self.numeric for line in self._line_through(defined, x)]
+        for formula in [piece.value for piece in defined[-3:]][::-1] + lines:
             if all(agrees(formula, piece) for piece in defined):
                 return [Piece((), formula)]
         return defined
 
-    def _line_through(self, pieces: list[Piece]) -> list[Form]:
-        x, points = self.pairs[0][1].data, []
+    @staticmethod
+    def _line_through(pieces: list[Piece], x: Symbol) -> list[Form]:
+        points = []
         for guards, value in pieces:
             for line in (coefficients(guard.form, x, 1) for guard in guards if guard.mask == NIL):
                 if line and isinstance(value, Form):

@@ -144,6 +144,8 @@ class Model(Expressions):
 
     def _named(self, name: str, law: Named) -> Node:
         family, parameters = law.family, []
+        for assumption in law.assumptions:
+            self.assume(assumption)
         for keyword, expr in law.arguments.items():
             value = self._lazily(expr) if law.trusted else self.value(expr)
             if not law.trusted and not expr.is_Rational:

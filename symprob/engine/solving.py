@@ -27,7 +27,7 @@ from symprob.engine.given import Given
 from symprob.engine.held import Held
 from symprob.engine.measure import afresh_if_singular
 from symprob.engine.models import Model
-from symprob.engine.nodes import Node, conjuncts, every, negation, symbols_of
+from symprob.engine.nodes import Node, every, symbols_of
 from symprob.errors import LimitError, ModelError, SymprobError, UndefinedError, UnsupportedError
 from symprob.model.events import as_event
 from symprob.model.samples import Sample
@@ -66,6 +66,7 @@ class Query:
     name: str = ""
     solved_for: sympy.Expr | None = None  # a symbol among the subjects that conditions should be solved for
     is_moment: bool = False  # whether it is continuous in the law, unless the model has steps in it
+    is_complex: bool = False  # whether the subjects may hold the imaginary unit
     edges: bool = True  # whether the answer must also hold at the closed ends of the parameters' domains
 
 
@@ -94,9 +95,29 @@ def listening(listener: Callable[[Solved], None] | None) -> Iterator[None]:
         _listener.reset(token)
 
 
+_start: ContextVar[float | None] = ContextVar("start", default=None)
+
+
+@contextmanager
+def as_one_query() -> Iterator[None]:
+    """Count the time limit of each query in the block from the start of the block."""
+    token = _start.set(_start.get() or monotonic())
+    try:
+        yield
+    finally:
+        _start.reset(token)
+
+
+def listed(items: Any) -> list[Any]:
+    """What a user gave as one item, several, or None."""
+    if isinstance(items, tuple | list | sympy.Tuple | sympy.MatrixBase | Sample):
+        return list(items)
+    return [] if items is None else [items]
+
+
 def split_given(given: Any) -> tuple[list[Boolean], list[sympy.Expr]]:
     """The events, and the variables, that a query is given."""
-    items = [] if given is None else list(given) if isinstance(given, tuple | list | Sample) else [given]
+    items = listed(given)
     variables = [item for item in items if isinstance(item, sympy.Expr) and variables_in(item)]
     return [as_event(item) for item in items if not any(item is v for v in variables)], variables
 
@@ -110,11 +131,10 @@ def solve(
         )
     if timeout is not None and (not isinstance(timeout, int | float) or not timeout > 0):
         raise ModelError(f"timeout must be a positive number of seconds, or None, but it is {timeout!r}.")
-    if query.name != "E" and any(subject.has(sympy.I) and variables_in(subject) for subject in query.subjects):
+    if not query.is_complex and any(subject.has(sympy.I) and variables_in(subject) for subject in query.subjects):
         raise ModelError("the expression has the imaginary unit in it, but a random variable must be real.")
-    assumptions = [] if assuming is None else list(assuming) if isinstance(assuming, tuple | list) else [assuming]
     try:
-        run = _Run(query, *split_given(given), [as_event(a) for a in assumptions if a is not True], timeout)
+        run = _Run(query, *split_given(given), [as_event(a) for a in listed(assuming) if a is not True], timeout)
         return run.with_edges([], None)
     except SymprobError:
         raise
@@ -144,7 +164,7 @@ class _Run:
             assumptions,
             timeout,
         )
-        self.start = monotonic()
+        self.start = _start.get() or monotonic()
 
     def with_edges(self, equations: list[Boolean], passed: set[Boolean] | None) -> Any:
         """The answer inside the parameters' domains, with a piece for each edge at which that formula fails."""
@@ -169,7 +189,7 @@ class _Run:
         ws.facts, query, model = Facts(), self.query, Model()
         with setting(steps=None):
             for assumption in (*equations, *self.assumptions):
-                _assume(model, assumption)
+                model.assume(assumption)
             model.compared = 0
             read = model.outcome if query.labels else model.value
             nodes = [read(s) if isinstance(s, sympy.Expr) else model.event(s) for s in query.subjects]
@@ -178,7 +198,7 @@ class _Run:
             model.validator.require_real([every(given.conditions)], Given())
             model.validator.require_real(nodes, given)
             model.validator.finish(given)
-            arguments: list[Symbol] = [model.parameter(symbol).data for symbol in query.arguments]
+            arguments: list[Symbol] = [model.argument(symbol) for symbol in query.arguments]
         ws.generic = sum(x.bit for x in arguments if not x.is_integer) if query.generic else 0
         ws.subjects = nodes
         if (at := model.parameters.get(query.solved_for)) is not None:
@@ -259,16 +279,3 @@ def _fix_pinned(model: Model) -> None:
             raise Split  # no whole number fits, so the case is empty
         if least == most and form in integers:
             raise Split(Guard(form - least, NIL))
-
-
-def _assume(model: Model, assumption: Boolean) -> None:
-    def problem() -> str:
-        return f"the assumption {short(assumption)} cannot hold, given the others and how the symbols were declared."
-
-    if variables_in(assumption):
-        raise ModelError(f"assuming= is for symbols, but {short(assumption)} is about a random variable. Use given=.")
-    for part in conjuncts(model.event(assumption)):
-        if part.op == "rel" and part.args[0].op == "const" and len(part.args[0].data.factored()[1]) == 1:
-            model.validator.assume(part.args[0].data, part.data, problem)
-        else:
-            model.validator.forbid(negation(part), Given(), problem)

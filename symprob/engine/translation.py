@@ -1,27 +1,33 @@
 """From the user's sympy objects to nodes and sources, validating each as it comes."""
 
+from collections.abc import Iterable
+
 import sympy
 from flint import fmpq
 from sympy.logic.boolalg import BooleanAtom
 
 from symprob.calculus.decisions import NEG, NIL, NONNEG, NONPOS, NONZERO, POS, Split, settled, surely
 from symprob.calculus.elementary import NotReal
-from symprob.calculus.form import ONE, Singular, new_symbol
+from symprob.calculus.form import ONE, Singular, Symbol, new_symbol
 from symprob.calculus.pieces import RELATIONS
 from symprob.calculus.reading import SMOOTH, read_constant
 from symprob.calculus.workspace import check_deadline, ws
 from symprob.engine.description import describe, short
 from symprob.engine.domains import real_where
 from symprob.engine.evaluation import constant_value
+from symprob.engine.finite import support_size
+from symprob.engine.given import Given
 from symprob.engine.nodes import (
     FALSE,
     TRUE,
     Node,
     combination,
+    conjuncts,
     const,
     every,
     function,
     is_countable,
+    is_whole,
     multiplied,
     negation,
     node,
@@ -36,7 +42,7 @@ from symprob.errors import ModelError, UnsupportedError
 from symprob.model.laws import Select
 from symprob.model.numbers import Label, read_sympy_float
 from symprob.model.samples import Observed
-from symprob.model.variable import Equals, RandomVariable, check_label
+from symprob.model.variable import Equals, RandomVariable, check_label, variables_in
 
 _MASKS = {relation.rel_op: mask for mask, relation in RELATIONS.items()}
 _DECLARED = (
@@ -46,6 +52,7 @@ _DECLARED = (
     ("is_nonpositive", NONPOS),
     ("is_nonzero", NONZERO),
 )
+_VECTORS = (sympy.Tuple, sympy.MatrixBase)
 _FIRST_LABEL = 982_451_653_000  # labels are coded as integers that no table of numbers is likely to hold
 
 
@@ -58,6 +65,7 @@ class Expressions:
         self.bound: dict[sympy.Symbol, Node] = {}  # the symbols of a density that is being read
         self.compared = 0  # the symbols under a step or a comparison, which may be settled before it becomes a node
         self.labels: dict[Label, Node] = ws.cache("labels")
+        self._in_branch = False
 
     def variable(self, variable: RandomVariable) -> Node:
         raise NotImplementedError
@@ -75,6 +83,11 @@ class Expressions:
                 self.validator.assume(x, mask, str)
         found = self.parameters[symbol]
         return const(settled(found.data)) if ws.facts.bindings else found
+
+    def argument(self, symbol: sympy.Symbol) -> Symbol:
+        """The symbol itself, even if an assumption gives it a value."""
+        self.parameter(symbol)
+        return self.parameters[symbol].data
 
     def outcome(self, expr: sympy.Basic) -> Node:
         """A value that is only compared or counted, so it may be a label."""
@@ -116,7 +129,7 @@ class Expressions:
         if isinstance(expr, Select):
             return self.outcome(expr)
         if isinstance(expr, sympy.Piecewise):
-            events = [self.event(condition) for _, condition in expr.args]
+            events = [self.event(expr.args[0].cond), *self._guarded_events(pair.cond for pair in expr.args[1:])]
             return selection(
                 (event, self._lazily(value)) for event, (value, _) in zip(events, expr.args) if value is not sympy.nan
             )
@@ -134,6 +147,8 @@ class Expressions:
             self._note_compared(*args)
         match expr.func:
             case sympy.Pow:
+                if self.bound and u.op == "const" and expr.exp.is_negative and not self._in_branch:
+                    self._assume_divisor(u, expr)
                 return u ** args[1] if u is not FALSE else node("pow", args)
             case sympy.Abs:
                 return node("abs", args)
@@ -163,6 +178,12 @@ class Expressions:
                 )
         return function(expr.func, *args)
 
+    def _assume_divisor(self, divisor: Node, expr: sympy.Basic) -> None:
+        """A density has no value where it divides by zero, so its symbols are not there."""
+        for base, _ in divisor.data.factored()[1]:
+            if not surely(base, NONZERO):
+                self.validator.assume(base, NONZERO, lambda: f"{short(expr)} divides by zero.")
+
     def _note_compared(self, *items: Node) -> None:
         if self.parameters:
             self.compared |= symbols_of(items)
@@ -181,7 +202,13 @@ class Expressions:
         finally:
             self._in_branch = outer
 
-    _in_branch = False
+    def _guarded_events(self, events: Iterable[sympy.Basic]) -> list[Node]:
+        """Events that need a value only where those beside them do not settle the matter."""
+        outer, self._in_branch = self._in_branch, True
+        try:
+            return [self.event(event) for event in events]
+        finally:
+            self._in_branch = outer
 
     def _folded(self, item: Node) -> Node:
         """A constant, if the node is free of variables and needs no cases. Its symbols must make it real."""
@@ -199,15 +226,43 @@ class Expressions:
         except (Split, Singular, NotReal):
             return item
 
+    def _equation(self, left: sympy.Basic, right: sympy.Basic, mask: int) -> Node:
+        if isinstance(left, _VECTORS) and isinstance(right, _VECTORS) and len(left) == len(right):
+            return (every if mask == NIL else some)([self._equation(a, b, mask) for a, b in zip(left, right)])
+        for variable, other in ((left, right), (right, left)):
+            if isinstance(variable, RandomVariable):
+                check_label(variable, other)
+        self._note_compared(gap := self.outcome(left) - self.outcome(right))
+        if self.labels and any(isinstance(side, RandomVariable) and side.law.labels for side in (left, right)):
+            if any(is_whole(source.node) and not support_size(source) for source in gap.variables):
+                raise ModelError(f"{short(left)} and {short(right)} cannot be compared, since one takes labels.")
+        return relation(gap, mask)
+
+    def assume(self, assumption: sympy.Basic) -> None:
+        """Take a relation among the symbols as known."""
+
+        def problem() -> str:
+            return (
+                f"the assumption {short(assumption)} cannot hold, given the others and how the symbols were declared."
+            )
+
+        if variables_in(assumption):
+            raise ModelError(
+                f"assuming= is for symbols, but {short(assumption)} is about a random variable. Use given=."
+            )
+        self.validator.require_real([event := self.event(assumption)], Given())
+        for part in conjuncts(event):
+            if part.op == "rel" and part.args[0].op == "const" and len(part.args[0].data.factored()[1]) == 1:
+                self.validator.assume(part.args[0].data, part.data, problem)
+            else:
+                self.validator.forbid(negation(part), Given(), problem)
+
     def event(self, expr: sympy.Basic) -> Node:
         if isinstance(expr, BooleanAtom):
             return TRUE if expr else FALSE
         if isinstance(expr, Equals | sympy.Eq | sympy.Ne):
-            for variable, other in (expr.args, expr.args[::-1]):
-                if isinstance(variable, RandomVariable):
-                    check_label(variable, other)
-            self._note_compared(gap := self.outcome(expr.args[0]) - self.outcome(expr.args[1]))
-            return relation(gap, _MASKS[expr.operator if isinstance(expr, Equals) else expr.rel_op])
+            left, right = expr.args
+            return self._equation(left, right, _MASKS[expr.operator if isinstance(expr, Equals) else expr.rel_op])
         if expr.is_Relational:
             for side, direction in zip(expr.args, (1, -1)):
                 if side.is_Number and side.is_infinite:
@@ -217,7 +272,7 @@ class Expressions:
         if isinstance(expr, Observed):
             return self.observed(expr)
         if isinstance(expr, sympy.And | sympy.Or):
-            return (every if isinstance(expr, sympy.And) else some)([self.event(arg) for arg in expr._args])
+            return (every if isinstance(expr, sympy.And) else some)(self._guarded_events(expr._args))
         if isinstance(expr, sympy.Not):
             return negation(self.event(expr.args[0]))
         if isinstance(expr, sympy.Xor | sympy.Implies | sympy.Equivalent | sympy.ITE):

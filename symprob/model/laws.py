@@ -47,13 +47,15 @@ class Named(Law):
     family: Family
     arguments: dict[str, sympy.Expr]  # by the keywords that the user chose, in the family's order
     trusted: bool = False  # the arguments are known to be in their domains
+    assumptions: tuple[sympy.Basic, ...] = ()  # about the symbols, under which the arguments were worked out
 
     @property
     def expressions(self) -> list[sympy.Basic]:
         return list(self.arguments.values())
 
     def copied(self, change: Replace) -> Named:
-        return Named(self.family, {name: change(value) for name, value in self.arguments.items()}, self.trusted)
+        arguments = {name: change(value) for name, value in self.arguments.items()}
+        return Named(self.family, arguments, self.trusted, tuple(map(change, self.assumptions)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,11 @@ class Label(sympy.Symbol):
 
     __slots__ = ()
 
+    def _eval_Eq(self, other: sympy.Basic) -> sympy.Basic | None:
+        """`subs(B, "red")` puts in a plain symbol of that name."""
+        is_word = isinstance(other, Label) or (type(other) is sympy.Symbol and other.is_real is None)
+        return sympy.S(self.name == other.name) if is_word else None
+
 
 @lru_cache(maxsize=4096)
 def read_float(value: float) -> sympy.Expr:

@@ -21,6 +21,7 @@ _serials = count()
 _process = [0]
 # What Symbol's constructor would work out again for each variable.
 _REAL = attrgetter("_assumptions", "_assumptions_orig", "_assumptions0")(sympy.Symbol("x", real=True))
+_ONE_KEY = sympy.S.One.sort_key()
 
 
 def _name_process() -> None:
@@ -66,7 +67,7 @@ class RandomVariable(sympy.Symbol):
         return self.name, repr(self.identity)
 
     def sort_key(self, order: Any = None) -> tuple[Any, ...]:
-        return self.class_key(), (2, (self.name, self.identity[0])), sympy.S.One.sort_key(), sympy.S.One
+        return self.class_key(), (2, (self.name, self.identity[0])), _ONE_KEY, sympy.S.One
 
     def __hash__(self) -> int:
         return self._mhash
@@ -123,8 +124,13 @@ class Equals(Boolean):
 
     def __new__(cls, variable: Any, other: Any) -> Equals:
         if not isinstance(other, sympy.Basic):
-            other = Label(other) if isinstance(other, str) else sympy.sympify(other)
+            other = Label(other) if isinstance(other, str) else sympy.sympify(other + 0)  # True counts as 1
         return sympy.Basic.__new__(cls, variable, other)
+
+    def sort_key(self, order: Any = None) -> tuple[Any, ...]:
+        """As sympy's own, without the cache that a long conjunction would only churn."""
+        a, b = self._args
+        return (5, 0, type(self).__name__), (2, (a.sort_key(), b.sort_key())), _ONE_KEY, sympy.S.One
 
     def __bool__(self) -> bool:
         a, b = self.args

@@ -22,28 +22,28 @@ from symprob.engine.given import Given
 from symprob.engine.lowering import Factor, Target
 from symprob.engine.means import mean
 from symprob.engine.nodes import Node, every, relation
-from symprob.engine.solving import Function, Options, Query, solve
+from symprob.engine.solving import Function, Options, Query, listed, solve
 from symprob.engine.sources import NamedLaw, ancestry
 from symprob.errors import LimitError, ModelError, UndefinedError, UnsupportedError
 from symprob.model.numbers import Label, exact, value_or_label
-from symprob.model.samples import Sample
 from symprob.model.variable import RandomVariable, check_label, lineage, variables_in
 
 MAX_DETOUR = 1.5  # seconds that a derivation may spend on a cdf that the density does not need
 
 
-def listed(X: Any) -> list[Any]:
-    return list(X) if isinstance(X, tuple | list | sympy.Tuple | sympy.MatrixBase | Sample) else [X]
+def _conjuncts(event: Any) -> Sequence[Any]:
+    return event.args if isinstance(event, sympy.And) else [event]
+
+
+def _is_bound(event: Any) -> bool:
+    return isinstance(event, sympy.Lt | sympy.Le | sympy.Gt | sympy.Ge) and any(side.is_Symbol for side in event.args)
 
 
 def _symbols_used(items: Sequence[Any], options: Options) -> set[sympy.Symbol]:
     """Every symbol that the model mentions. One of them cannot also be an argument."""
-    exprs = [
-        e
-        for item in (*items, options.get("given"), options.get("assuming"))
-        for e in listed(item)
-        if isinstance(e, sympy.Basic)
-    ]
+    # A bound on the argument narrows the answer; any other assumption might pin it, and is left with the model.
+    assumptions = [part for item in listed(options.get("assuming")) for part in _conjuncts(item) if not _is_bound(part)]
+    exprs = [e for e in (*items, *listed(options.get("given")), *assumptions) if isinstance(e, sympy.Basic)]
     for variable in lineage(variables_in(*exprs), lambda v: v.law.parents):
         exprs += variable.law.expressions
     return {symbol for expr in exprs if not expr.is_Number for symbol in expr.free_symbols}

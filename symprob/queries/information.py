@@ -17,11 +17,10 @@ from symprob.calculus.workspace import attempt, record
 from symprob.engine.evaluation import constant_value
 from symprob.engine.given import Given, are_linked, settle_infinity
 from symprob.engine.nodes import Node
-from symprob.engine.solving import Options, Query, solve, split_given
+from symprob.engine.solving import Options, Query, listed, solve, split_given
 from symprob.errors import ModelError, UndefinedError
 from symprob.model.events import as_event
 from symprob.model.numbers import exact
-from symprob.queries.distributions import listed
 from symprob.queries.layers import (
     atoms_of,
     has_only_atoms,

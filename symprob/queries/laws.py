@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Unpack, cast
 import sympy
 
 from symprob.calculus.decisions import settled
-from symprob.calculus.form import Form, as_form
+from symprob.calculus.form import Form
 from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import attempt, record, setting
 from symprob.calculus.writing import write
@@ -16,12 +16,13 @@ from symprob.engine.solving import Options, Query, listening, solve, split_given
 from symprob.engine.sources import NamedLaw
 from symprob.errors import ModelError, UndefinedError
 from symprob.families.family import Family
-from symprob.families.recognition import recognise, whole_runs
+from symprob.families.recognition import recognise
 from symprob.model.numbers import exact
 from symprob.model.variable import RandomVariable
-from symprob.queries.distributions import cdf, cumulative_terms, density_terms, mass_terms, pdf, pmf
-from symprob.queries.locations import Spans, argument, as_set, shape_of
+from symprob.queries.distributions import cdf, density_terms, mass_terms, pdf, pmf
+from symprob.queries.locations import argument, as_set, shape_of
 from symprob.queries.simulation import sample
+from symprob.queries.supports import support_of
 from symprob.render import notebook_latex
 from symprob.render.plots import plot_law
 
@@ -56,25 +57,6 @@ def _summary(given: Given, item: Node, labelled: bool) -> _Summary:
     ):
         found = law.family, tuple(p.data for p in law.inputs)
     return _Summary("discrete" if discrete else "continuous", *(found or (None, ())))
-
-
-def _support(given: Given, item: Node) -> Spans:
-    if (table := given.table([item])) is not None:
-        return tuple((as_form(key[0]), as_form(key[0]), True) for key in table.weights)
-    if given.is_discrete(item):
-        if not is_whole(item):
-            raise NoClosedForm
-        return tuple(
-            (low, high, True) for low, high, _ in whole_runs(shape_of(mass_terms, given, item, argument(item, True)))
-        )
-    x = argument(item, False)
-    with setting(generic=x.bit):
-        with suppress(UndefinedError):
-            shape = shape_of(density_terms, given, item, x)
-            return tuple((*shape.ends(i), False) for i, value in enumerate(shape.between) if value)
-        shape = shape_of(cumulative_terms, given, item, x)
-    rises = [(*shape.ends(i), False) for i, value in enumerate(shape.between) if value.has(x)]
-    return (*rises, *((p, p, False) for p, a, b in zip(shape.points, shape.between, shape.between[1:]) if a != b))
 
 
 def _by_cases(rows: list[Any], i: int) -> sympy.Expr:
@@ -130,7 +112,7 @@ class Law:
     def support(self) -> sympy.Set:
         """The smallest closed set that holds all the probability."""
         with listening(None):
-            result = solve(Query(_support, [self.expression], labels=True, spell=as_set), **self.options)
+            result = solve(Query(support_of, [self.expression], labels=True, spell=as_set), **self.options)
         return result.args[0].expr if isinstance(result, sympy.Piecewise) and len(result.args) == 1 else result
 
     def pdf(self, x: Any) -> sympy.Expr:

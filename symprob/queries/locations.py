@@ -9,7 +9,7 @@ import sympy
 from symprob.calculus.decisions import NEG, NIL, NONNEG, POS, Split, decide, holds, settled
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.extrema import maxima, stretches
-from symprob.calculus.form import ONE, Form, Symbol, as_form, new_symbol
+from symprob.calculus.form import ONE, Form, Symbol, as_form, new_symbol, total
 from symprob.calculus.functions import ceiling, floor
 from symprob.calculus.identities import is_zero, simplified
 from symprob.calculus.integrals import between
@@ -25,7 +25,7 @@ from symprob.engine.given import Given
 from symprob.engine.lowering import Factor
 from symprob.engine.means import mean
 from symprob.engine.nodes import Node, const, is_whole, relation, with_args
-from symprob.engine.solving import Options, Query, solve
+from symprob.engine.solving import Options, Query, listed, solve
 from symprob.errors import ModelError, UndefinedError
 from symprob.families.recognition import whole_runs
 from symprob.model.numbers import exact
@@ -184,12 +184,7 @@ def quantile(X: Any, p: Any, **options: Unpack[Options]) -> sympy.Expr:
     if variables_in(level):
         raise ModelError("the level of a quantile must be a number or a plain symbol, not a random variable.")
     if level.free_symbols:
-        assuming = options.get("assuming")
-        options["assuming"] = [
-            level > 0,
-            level < 1,
-            *([] if assuming is None else assuming if isinstance(assuming, list | tuple) else [assuming]),
-        ]
+        options["assuming"] = [level > 0, level < 1, *listed(options.get("assuming"))]
     return solve(Query(_quantile, [exact(X, "the variable of a quantile"), level], name="quantile"), **options)
 
 
@@ -212,13 +207,18 @@ def _mode(given: Given, item: Node) -> Spans:
         return _greatest([(as_form(key[0]), as_form(key[0]), as_form(weight)) for key, weight in table.weights.items()])
     if not given.is_discrete(item):
         x = argument(item, False)
-        with setting(generic=x.bit):
-            peaks = maxima(shape := shape_of(density_terms, given, item, x), x)
+        try:
+            with setting(generic=x.bit):
+                peaks = maxima(shape := shape_of(density_terms, given, item, x), x)
+        except UndefinedError:
+            with suppress(NoClosedForm):
+                return _heaviest_atoms(given, item)
+            raise
         record("mode", node=item, shape=shape, x=x, peaks=peaks)
         return tuple((low, high, False) for low, high, _ in peaks if low is not None and high is not None)
     if not is_whole(item) or item.op == "affine":
         if item.op != "affine" or not decide(item.data[1]):
-            raise NoClosedForm
+            return _heaviest_atoms(given, item)
         values: list[Form] = []
         for low, high, _ in _mode(given, item.args[0]):
             if low is None or high is None or (width := (high - low).integer) is None:
@@ -230,6 +230,17 @@ def _mode(given: Given, item: Node) -> Spans:
     shape = shape_of(mass_terms, given, item, k)
     record("mode", node=item, shape=shape, x=k, peaks=[])
     return _whole_modes(shape, k)
+
+
+def _heaviest_atoms(given: Given, item: Node) -> Spans:
+    """NoClosedForm unless finitely many values hold all the probability."""
+    x = argument(item, False)
+    with setting(steps=None):
+        shape = shape_of(mass_terms, given, item, x)
+    atoms = [(point, point, substitute(mass, x, point)) for point, mass in zip(shape.points, shape.at) if mass]
+    if not is_zero(1 - total(mass for *_, mass in atoms)):
+        raise NoClosedForm
+    return _greatest(atoms)
 
 
 def _greatest(candidates: list[tuple[Any, Any, Form]]) -> Spans:
@@ -249,7 +260,10 @@ def _whole_modes(shape: Profile, k: Symbol) -> Spans:
         if not mass.has(k) or (start is not None and stop is not None and holds(stop - start, NIL)):
             candidates.append((start, stop, substitute(mass, k, start)))
             continue
-        gap = substitute(simplified(substitute(mass, k, k + 1) / mass) - 1, k, x)
+        try:
+            gap = substitute(simplified(substitute(mass, k, k + 1) / mass) - 1, k, x)
+        except NotReal:
+            raise NoClosedForm from None  # it alternates, so it has no value between the integers
         found = stretches(gap, x, None if start is None else start - 1, stop)
         turns = [b.low for a, b in zip(found, found[1:]) if a.direction > 0 > b.direction]
         places = [start] * (found[0].direction < 0) + [stop] * (found[-1].direction > 0)

@@ -16,20 +16,33 @@ from symprob.engine.description import describe, short
 from symprob.engine.given import Given
 from symprob.engine.means import MAX_POWER, existing_mean, mean, variance
 from symprob.engine.nodes import Node, function
-from symprob.engine.solving import Options, Query, solve
+from symprob.engine.solving import Options, Query, as_one_query, listed, solve
 from symprob.errors import ModelError, UndefinedError
-from symprob.model import Normal, RandomVariable
+from symprob.families.continuous import NORMAL
+from symprob.model import RandomVariable
 from symprob.model.events import as_event
+from symprob.model.laws import Named
 from symprob.model.numbers import exact
+from symprob.model.parameters import limits_of
 
 
 def scalar(name: str, compute: Callable[..., Form], subjects: list[Any], options: Options) -> sympy.Expr:
     items = [exact(subject, f"the argument of {name}") for subject in subjects]
-    return solve(Query(compute, items, name=name, is_moment=True), **options)
+    return solve(Query(compute, items, name=name, is_moment=True, is_complex=name == "E"), **options)
 
 
 def _is_vector(X: Any) -> bool:
     return isinstance(X, sympy.MatrixBase | tuple | list)
+
+
+def _matrix(X: Any) -> sympy.Matrix:
+    """A matrix, a list of rows, or a column."""
+    if isinstance(X, sympy.MatrixBase):
+        return sympy.Matrix(X)
+    rows = [[exact(entry, "an entry of a matrix") for entry in listed(row)] for row in listed(X)]
+    if len(set(map(len, rows))) > 1:
+        raise ModelError("the rows of a matrix must all have the same length.")
+    return sympy.Matrix(rows)
 
 
 def P(event: Any, **options: Unpack[Options]) -> sympy.Expr:
@@ -49,7 +62,8 @@ def E(X: Any, **options: Unpack[Options]) -> Any:
     sqrt(pi)*erf(1)/2
     """
     if _is_vector(X):
-        return sympy.Matrix(X).applyfunc(lambda entry: E(entry, **options))
+        with as_one_query():
+            return _matrix(X).applyfunc(lambda entry: E(entry, **options))
     return scalar("E", mean, [X], options)
 
 
@@ -119,8 +133,8 @@ def Cov(X: Any, Y: Any, **options: Unpack[Options]) -> Any:
     1/12
     """
     if _is_vector(X) or _is_vector(Y):
-        rows, columns = (list(side) if _is_vector(side) else [side] for side in (X, Y))
-        return sympy.Matrix([[Cov(a, b, **options) for b in columns] for a in rows])
+        with as_one_query():
+            return sympy.Matrix([[Cov(a, b, **options) for b in listed(Y)] for a in listed(X)])
     return scalar("Cov", covariance, [X, Y], options)
 
 
@@ -240,7 +254,17 @@ def clt(expr: Any, **options: Unpack[Options]) -> RandomVariable:
     >>> Var(clt(iid(Die("D"), 12).sum()))
     35
     """
-    centre, spread = E(expr, **options), Var(expr, **options)
-    if spread.has(sympy.oo):
-        raise UndefinedError(f"the central limit theorem needs a finite variance, and that of {short(expr)} is not.")
-    return RandomVariable(f"clt({expr})", Normal("Z", centre, var=spread).law, named_by_user=False)
+
+    def finite_variance(given: Given, item: Node) -> Form:
+        if is_infinite(value := variance(given, item)):
+            raise UndefinedError(f"the central limit theorem needs a finite variance, and {short(expr)} has none.")
+        return value
+
+    with as_one_query():
+        centre = scalar("E", lambda given, item: existing_mean(given, item, "normal approximation"), [expr], options)
+        spread = scalar("Var", finite_variance, [expr], options)
+    limits = limits_of([exact(expr)])
+    wholes = [sympy.Eq(sympy.Mod(n, 1), 0, evaluate=False) for n in sorted(limits.integers, key=str)]
+    assumptions = (*wholes, *limits.conditions, *(a for a in listed(options.get("assuming")) if a is not True))
+    law = Named(NORMAL, {"mean": centre, "var": spread}, assumptions=assumptions)
+    return RandomVariable(f"clt({expr})", law, named_by_user=False)

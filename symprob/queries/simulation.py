@@ -5,10 +5,9 @@ from typing import Any, Unpack
 from symprob.engine.drawing import Drawer
 from symprob.engine.given import Given
 from symprob.engine.nodes import Node
-from symprob.engine.solving import Options, Query, solve, split_given
+from symprob.engine.solving import Options, Query, listed, solve, split_given
 from symprob.errors import LimitError, ModelError
 from symprob.model.numbers import exact
-from symprob.queries.distributions import listed
 
 MAX_DRAWS = 50_000_000
 

@@ -38,15 +38,28 @@ def numeric(expr: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Callable[..., 
     return value
 
 
-def breaks(expr: sympy.Expr, x: sympy.Symbol) -> list[float]:
+def _breaks(expr: sympy.Expr, span: Span) -> list[float]:
+    """Where in the span a function of _X may jump: at the ends of its pieces, and at the steps of its floors."""
     sides = (pair for relation in expr.atoms(sympy.Rel) for pair in (relation.args, relation.args[::-1]))
-    return sorted({float(edge) for side, edge in sides if side == x and edge.is_number})
+    found = {float(edge) for side, edge in sides if side == _X and edge.is_number}
+    for line in (step.args[0] for step in expr.atoms(sympy.floor, sympy.ceiling)):
+        if line.free_symbols == {_X} and line.diff(_X).is_number:
+            start, slope = float(line.subs(_X, 0)), float(line.diff(_X))
+            low, high = sorted(start + slope * end for end in span)
+            found.update((n - start) / slope for n in range(math.ceil(low), math.floor(high) + 1)[:MAX_ATOMS])
+    return sorted(edge for edge in found if span[0] <= edge <= span[1])
+
+
+def _slope(expr: sympy.Expr) -> sympy.Expr:
+    """The derivative in _X, between the steps of its floors."""
+    levels = {step: sympy.Dummy(integer=True) for step in expr.atoms(sympy.floor, sympy.ceiling)}
+    return expr.xreplace(levels).diff(_X).xreplace({level: step for step, level in levels.items()})
 
 
 def stretches(expr: sympy.Expr, span: Span) -> list[Stretch]:
     """Points on each piece of a function of _X, crowded towards the piece's ends, where it may be steep."""
     function, (low, high) = numeric(expr, [_X]), span
-    cuts, found = [low, *(edge for edge in breaks(expr, _X) if low < edge < high), high], []
+    cuts, found = [low, *(edge for edge in _breaks(expr, span) if low < edge < high), high], []
     for a, b in zip(cuts, cuts[1:]):
         count = max(int((POINTS_IF_SLOW if has_open_form(expr) else POINTS) * (b - a) / (high - low)), 8)
         shares = [1e-9, *((1 - math.cos(math.pi * i / count)) / 2 for i in range(1, count)), 1 - 1e-9]
@@ -98,7 +111,12 @@ class Curves:
 
     @cached_property
     def support(self) -> sympy.Set:
-        return self.law.support
+        try:
+            return self.law.support
+        except UnsupportedError:
+            if self.law.kind == "discrete":
+                raise
+            return sympy.S.Reals  # it only trims the range of a curve
 
     @cached_property
     def labels(self) -> list[str]:
@@ -107,7 +125,7 @@ class Curves:
 
     def density(self) -> sympy.Expr:
         """Of a mixed law, the density of its continuous part."""
-        return self.law.pdf(_X) if self.law.kind == "continuous" else self.cdf.diff(_X)
+        return self.law.pdf(_X) if self.law.kind == "continuous" else _slope(self.cdf)
 
     def _levels(self, levels: list[float]) -> list[float]:
         if isinstance(self.support, sympy.FiniteSet) and all(value.is_Integer for value in self.support.args):
@@ -151,8 +169,7 @@ class Curves:
             return []
         if self.law.kind == "mixed":
             cdf, step = numeric(self.cdf, [_X]), 1e-12 * (span[1] - span[0])
-            places = [x for x in breaks(self.cdf, _X) if span[0] <= x <= span[1]]
-            return [(x, jump) for x in places if (jump := cdf(x + step) - cdf(x - step)) > 1e-5]
+            return [(x, jump) for x in _breaks(self.cdf, span) if (jump := cdf(x + step) - cdf(x - step)) > 1e-5]
         if isinstance(self.support, sympy.FiniteSet) and not all(value.is_Integer for value in self.support):
             values = sorted(value for value in self.support if span[0] <= numeric(value, [])() <= span[1])
             return [(float(value), numeric(self.law.pmf(value), [])()) for value in values]

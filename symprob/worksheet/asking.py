@@ -9,10 +9,10 @@ from sympy import Expr, Symbol
 
 from symprob import model, queries
 from symprob.checking import Question
-from symprob.checking.models import parameters_of
 from symprob.engine.solving import DEFAULT_TIMEOUT
 from symprob.model.events import is_event
 from symprob.model.numbers import Label
+from symprob.model.parameters import parameters_of
 from symprob.notation.functions import CONSTANTS, function_name
 from symprob.notation.names import key
 from symprob.notation.syntax import Node, as_keyword, is_condition, items, unwrapped

@@ -8,9 +8,9 @@ from importlib import import_module
 from sympy import Expr
 
 from symprob import queries
-from symprob.checking.models import parameters_of
 from symprob.checking.targets import arguments_of
 from symprob.errors import SymprobError
+from symprob.model.parameters import parameters_of
 from symprob.worksheet.entries import Entry
 
 _FRAME = (0.17, 0.17, 0.79, 0.71)  # fixed, since matplotlib's own layout draws the whole figure twice more

@@ -16,6 +16,7 @@ COLOUR = Categorical("colour", {"red": 0.5, "green": 0.3, "blue": 0.2})
     [
         (A == 3, lambda a, b: a == 3),
         (A != 3, lambda a, b: a != 3),
+        (A == True, lambda a, b: a == 1),  # noqa: E712
         (A == B, lambda a, b: a == b),
         (A != B, lambda a, b: a != b),
         ((A == 3) | (B == 3), lambda a, b: 3 in (a, b)),

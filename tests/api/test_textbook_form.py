@@ -1,11 +1,13 @@
 """The few results whose form, and not only whose value, is promised."""
 
+import math
+
 import pytest
 import sympy
 from sympy import Piecewise, Symbol, exp, log, sqrt, symbols
 from sympy.core.relational import Relational
 
-from symprob import Beta, Binomial, E, Eq, Exponential, Normal, Uniform, Var, cdf, law, pdf, posterior
+from symprob import Beta, Binomial, E, Eq, Exponential, Normal, P, Uniform, Var, cdf, iid, law, mgf, pdf, posterior
 
 y = Symbol("y", real=True)
 a, b, n, p = symbols("a b n p")
@@ -43,3 +45,16 @@ def test_laws_have_their_most_special_name():
     assert repr(posterior(theta, Eq(Binomial("K", 10, theta), 3))) == "Beta(a + 3, b + 7)"
     assert repr(law(-log(U) / 3)) == "Exponential(3)"
     assert repr(law(Beta("X", 1, 1))) == "Uniform(0, 1)"
+
+
+@pytest.mark.parametrize("count", [6, 30, 100])
+def test_a_power_is_not_multiplied_out(count):
+    longest = iid(Exponential("T", 1), count).max()
+    assert cdf(longest, y, assuming=y > 0) == (1 - exp(-y)) ** count
+    assert P(longest > y, assuming=y > 0) == 1 - (1 - exp(-y)) ** count
+    assert mgf(Binomial("K", count, p), y) == (1 - p + p * exp(y)) ** count
+
+
+def test_a_tiny_power_can_be_evaluated():
+    result = cdf(iid(Exponential("T", 1), 100).max(), sympy.Rational(1, 100))
+    assert float(result) == pytest.approx((-math.expm1(-0.01)) ** 100, rel=1e-12, abs=0)

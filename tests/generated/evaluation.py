@@ -60,15 +60,18 @@ def masses_between(density: sympy.Expr, setting: Setting, cuts: list[float]) -> 
 
 
 def _on_arrays(density: sympy.Expr):
-    # lambdify writes these as products without brackets, which is wrong in a denominator or under a power.
+    # lambdify writes these as products or sums without brackets, which is wrong inside a larger formula.
     implementations = {
         "whole_betainc": lambda a, b, low, high: (
             special.beta(a, b) * (special.betainc(a, b, high) - special.betainc(a, b, low))
         ),
         "whole_uppergamma": lambda a, x: special.gamma(a) * special.gammaincc(a, x),
         "whole_lowergamma": lambda a, x: special.gamma(a) * special.gammainc(a, x),
+        "whole_harmonic": lambda n, m=1: (
+            special.digamma(n + 1) + np.euler_gamma if m == 1 else special.zeta(m) - special.zeta(m, n + 1)
+        ),
     }
-    for function in (sympy.betainc, sympy.uppergamma, sympy.lowergamma):
+    for function in (sympy.betainc, sympy.uppergamma, sympy.lowergamma, sympy.harmonic):
         density = density.replace(function, sympy.Function(f"whole_{function.__name__}"))
     return sympy.lambdify(ARGUMENT_SYMBOL, density, [implementations, "scipy", "numpy"], docstring_limit=0)
 

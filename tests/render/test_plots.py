@@ -118,3 +118,9 @@ def test_a_density_whose_terms_cancel_is_drawn_rightly(ax):
     xs, ys = law(symprob.iid(Uniform("U", 0, 1), 30).sum()).plot(ax=ax).lines[0].get_data()
     assert numpy.trapezoid(ys, xs) == pytest.approx(1, abs=0.002)
     assert ys[::-1] == pytest.approx(ys, rel=0.02)
+
+
+def test_a_mixed_law_with_infinitely_many_atoms(ax):
+    law(symprob.Mixture("X", [(0.5, Uniform("U", 0, 1)), (0.5, Poisson("K", 1))])).plot(ax=ax)
+    assert [dots(ax)[k] for k in range(4)] == pytest.approx([0.5 / math.e / math.factorial(k) for k in range(4)])
+    assert all(y == pytest.approx(0.5 * (0 < x < 1)) for x, y in zip(*ax.lines[0].get_data()) if not math.isnan(x))
