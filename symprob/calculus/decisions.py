@@ -213,6 +213,17 @@ def holds(value: Operand, mask: int) -> bool:
     return bool(MASK_OF[decide(form)] & mask)
 
 
+def has_zero_factor(form: Form, apart_from: int = 0) -> bool:
+    """Whether one of its plain factors is zero, as n - 1 can be in a chance. Others are too hard to be worth cases."""
+    factors = settled(form).factored()
+    return not factors[0] or any(
+        holds(base, NIL)
+        for base, e in factors[1]
+        if base.plain is not None and base.mask and not base.mask & apart_from and isinstance(e, int) and e > 0
+        if e % 2 == 0 or base.mask.bit_count() == 1 or base.plain.num.total_degree() == 1
+    )
+
+
 def decide(value: Operand) -> int:
     """The sign of the value: -1, 0 or 1."""
     form = as_form(value)

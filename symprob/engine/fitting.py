@@ -1,9 +1,7 @@
 """Running a query whose symbols are sought, not given: their domain is a region to search, and no fact."""
 
 from collections.abc import Callable
-from contextvars import copy_context
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import sympy
 from sympy.logic.boolalg import Boolean
@@ -20,10 +18,9 @@ from symprob.calculus.workspace import setting, ws
 from symprob.engine.edges import failing_edges
 from symprob.engine.given import Given
 from symprob.engine.models import Model
-from symprob.engine.solving import DEFAULT_TIMEOUT, Query, Solved, _Run, listed, listening, solve
+from symprob.engine.solving import Options, Query, Run, Solved, listed
 from symprob.engine.validation import Validator
 from symprob.errors import UnsupportedError
-from symprob.model.events import as_event
 
 
 class Region(NamedTuple):
@@ -49,16 +46,11 @@ class _ClosedValidator(Validator):
         super().assume(form, mask, problem, None if settled(form).mask & self.sought else jumps, split)
 
 
-def fit(
-    query: Query, given: Any = None, assuming: Any = None, timeout: float | None = DEFAULT_TIMEOUT, **unknown: Any
-) -> list[sympy.Expr]:
+def fit(query: Query, **options: Unpack[Options]) -> list[sympy.Expr]:
     """A value for each argument. `compute` finds them from their Region and a node for each subject."""
-    if any(condition not in (True, sympy.true) for condition in listed(given)):
+    if any(condition not in (True, sympy.true) for condition in listed(options.pop("given", None))):
         raise UnsupportedError("cannot find maximum likelihood estimates under conditions.")
-    run = _Fit(query, [], [], [as_event(a) for a in listed(assuming) if a is not True], timeout)
-    answer = partial(copy_context().run, run.with_edges, [], None)
-    with listening(None):  # this outer query only checks the options, and turns failures into refusals
-        result = solve(Query(lambda _: answer(), [], spell=lambda result: result), timeout=timeout, **unknown)
+    result = _Fit(query, **options).result()
     return [_coordinate(result, i) for i in range(len(query.arguments))]
 
 
@@ -68,12 +60,12 @@ def _coordinate(result: sympy.Expr, i: int) -> sympy.Expr:
     return result.args[i]
 
 
-class _Fit(_Run):
+class _Fit(Run):
     def _answer(self, equations: list[Boolean], listener: Callable[[Solved], None] | None) -> tuple[Any, list[Boolean]]:
         ws.facts, query, model = Facts(), self.query, Model()
         model.validator = validator = _ClosedValidator()
         with setting(steps=None):
-            symbols = [model.parameter(symbol).data for symbol in query.arguments]
+            symbols = [model.argument(symbol) for symbol in query.arguments]
             ws.arguments = validator.sought = mask_of(symbols)
             for assumption in (*equations, *self.assumptions):
                 model.assume(assumption)

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from time import monotonic
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 import sympy
 from sympy.logic.boolalg import Boolean
@@ -122,51 +122,49 @@ def split_given(given: Any) -> tuple[list[Boolean], list[sympy.Expr]]:
     return [as_event(item) for item in items if not any(item is v for v in variables)], variables
 
 
-def solve(
-    query: Query, given: Any = None, assuming: Any = None, timeout: float | None = DEFAULT_TIMEOUT, **unknown: Any
-) -> Any:
-    if unknown:
-        raise ModelError(
-            f"a query has no option {next(iter(unknown))}=. Its options are given=, assuming= and timeout=."
-        )
-    if timeout is not None and (not isinstance(timeout, int | float) or not timeout > 0):
-        raise ModelError(f"timeout must be a positive number of seconds, or None, but it is {timeout!r}.")
-    if not query.is_complex and any(subject.has(sympy.I) and variables_in(subject) for subject in query.subjects):
-        raise ModelError("the expression has the imaginary unit in it, but a random variable must be real.")
-    try:
-        run = _Run(query, *split_given(given), [as_event(a) for a in listed(assuming) if a is not True], timeout)
-        return run.with_edges([], None)
-    except SymprobError:
-        raise
-    except RecursionError:
-        raise LimitError("the expression is nested too deeply. Build it in stages, or simplify it.") from None
-    except MemoryError:
-        raise LimitError("the query ran out of memory. Try a smaller model.") from None
-    except Exception as error:
-        raise UnsupportedError(
-            f"cannot finish this query: a step failed with {type(error).__name__}: {short(error)}"
-        ) from error
+def solve(query: Query, **options: Unpack[Options]) -> Any:
+    return Run(query, **options).result()
 
 
-class _Run:
+class Run:
+    """One query under its options."""
+
     def __init__(
         self,
         query: Query,
-        events: list[Boolean],
-        variables: list[sympy.Expr],
-        assumptions: list[Boolean],
-        timeout: float | None,
+        given: Any = None,
+        assuming: Any = None,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        **unknown: Any,
     ) -> None:
-        self.query, self.events, self.variables, self.assumptions, self.timeout = (
-            query,
-            events,
-            variables,
-            assumptions,
-            timeout,
-        )
-        self.start = _start.get() or monotonic()
+        if unknown:
+            raise ModelError(
+                f"a query has no option {next(iter(unknown))}=. Its options are given=, assuming= and timeout=."
+            )
+        if timeout is not None and (not isinstance(timeout, int | float) or not timeout > 0):
+            raise ModelError(f"timeout must be a positive number of seconds, or None, but it is {timeout!r}.")
+        self.query, self.timeout, self.start = query, timeout, _start.get() or monotonic()
+        self.events, self.variables = split_given(given)
+        self.assumptions = [as_event(assumption) for assumption in listed(assuming) if assumption is not True]
 
-    def with_edges(self, equations: list[Boolean], passed: set[Boolean] | None) -> Any:
+    def result(self) -> Any:
+        """The answer. Every failure on the way becomes a refusal."""
+        try:
+            if not self.query.is_complex and any(s.has(sympy.I) and variables_in(s) for s in self.query.subjects):
+                raise ModelError("the expression has the imaginary unit in it, but a random variable must be real.")
+            return self._with_edges([], None)
+        except SymprobError:
+            raise
+        except RecursionError:
+            raise LimitError("the expression is nested too deeply. Build it in stages, or simplify it.") from None
+        except MemoryError:
+            raise LimitError("the query ran out of memory. Try a smaller model.") from None
+        except Exception as error:
+            raise UnsupportedError(
+                f"cannot finish this query: a step failed with {type(error).__name__}: {short(error)}"
+            ) from error
+
+    def _with_edges(self, equations: list[Boolean], passed: set[Boolean] | None) -> Any:
         """The answer inside the parameters' domains, with a piece for each edge at which that formula fails."""
         listener = None if equations else _listener.get()
         result, edges = calculate(
@@ -178,7 +176,7 @@ class _Run:
         special: dict[sympy.Expr, list[Boolean]] = {}
         for edge in (edge for edge in edges if edge not in passed):
             with suppress(UndefinedError, ModelError):
-                value = self.with_edges([*equations, edge], passed)
+                value = self._with_edges([*equations, edge], passed)
                 if holds_already(result, edge, value):
                     continue  # it gets no piece, so the later edges must still look at it
                 special.setdefault(value, []).append(edge)

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 import sympy
 from sympy.logic.boolalg import Boolean
 
+from symprob.calculus.decisions import has_zero_factor
 from symprob.calculus.elementary import log
 from symprob.calculus.form import PLUS_INFINITY, ZERO, Form, as_form, total
 from symprob.calculus.intervals import value_of
@@ -42,6 +43,10 @@ def subjects_of(X: Any) -> list[sympy.Basic]:
     ]
 
 
+def _surprise(p: Form) -> Form:
+    return ZERO if has_zero_factor(p) else -p * log(p)
+
+
 def _entropy(given: Given, nodes: Sequence[Node], mixed: Sequence[Node] = ()) -> Form:
     """A node in `mixed` may have both atoms, which are summed over, and a density, which is integrated."""
     nodes = list(dict.fromkeys(nodes))
@@ -49,14 +54,14 @@ def _entropy(given: Given, nodes: Sequence[Node], mixed: Sequence[Node] = ()) ->
         return ZERO
     if (table := given.distinct_table(nodes, insist=len(nodes) > 1)) is not None:
         chances = [as_form(weight) / table.scale for weight in table.weights.values()]
-        value = -total(p * log(p) for p in chances)
+        value = total(map(_surprise, chances))
     else:
         cores = list(dict.fromkeys(without_scale(given, item) for item in nodes))
         symbols, parts = symbols_for(cores), []
         atoms = [listed_atoms(given, item, item in mixed) for item in cores]
         for layer in layers_of(atoms):
             terms = layer_terms(given, cores, symbols, atoms, layer)
-            parts.append(integral_over(lambda: -p * log(p) if (p := value_of(terms)) else ZERO, symbols, layer))
+            parts.append(integral_over(lambda: _surprise(value_of(terms)), symbols, layer))
         value = settle_infinity(total(parts), nodes[0])
     record("entropy", nodes=nodes, table=table, value=value)
     return value
@@ -159,7 +164,9 @@ def _cross(given: Given, first: list[Node], second: list[Node], held: list[Node]
 
 
 def _term(p: Form, q: Form, relative: bool) -> Form:
-    return ZERO if not p else PLUS_INFINITY if not q else p * ((log(p) if relative else ZERO) - log(q))
+    if has_zero_factor(p):
+        return ZERO
+    return PLUS_INFINITY if has_zero_factor(q) else p * ((log(p) if relative else ZERO) - log(q))
 
 
 def _cross_by_layers(given: Given, first: list[Node], second: list[Node], relative: bool, mixed: bool) -> Form:

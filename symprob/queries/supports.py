@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symprob.calculus.cases import where
-from symprob.calculus.decisions import NONNEG, NONZERO, POS, holds, surely
+from symprob.calculus.decisions import NONNEG, NONZERO, POS, has_zero_factor, holds, surely
 from symprob.calculus.form import ONE, Form, Symbol, as_form
 from symprob.calculus.integrals import between
 from symprob.calculus.intervals import Profile, profile, solved_for
@@ -26,7 +26,8 @@ MAX_TRIED = 500  # a longer run of integers must have its zeros solved for
 
 def support_of(given: Given, item: Node) -> Spans:
     if (table := given.table([item])) is not None:
-        return tuple((as_form(key[0]), as_form(key[0]), True) for key in table.weights)
+        values = [as_form(key[0]) for key, weight in table.weights.items() if not has_zero_factor(as_form(weight))]
+        return tuple((value, value, True) for value in values)
     if given.is_discrete(item):
         if not is_whole(item):
             raise NoClosedForm
@@ -76,6 +77,7 @@ def _whole_values(given: Given, item: Node) -> Spans:
     return tuple(
         (start, stop, True)
         for low, high, mass in runs
+        if not has_zero_factor(mass, apart_from=k.bit)
         for start, stop in (_without_zeros(mass, k, low, high) if is_typed or _has_steps(mass) else [(low, high)])
     )
 

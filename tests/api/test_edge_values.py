@@ -1,6 +1,8 @@
 """An answer in symbols holds where a law degenerates: at a rate, a size or a factor of zero, or a chance of one."""
 
 import math
+from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
@@ -107,3 +109,14 @@ def test_a_member_and_a_statistic_of_a_sample_in_each_case_of_a_parameter():
     general = spread(n, a, b)
     for trials in (0, 1, 5):
         assert general.subs({n: trials, a: 2, b: 3}) == spread(trials, 2, 3)
+
+
+@pytest.mark.parametrize("sides", [1, 2, 3, 4])
+def test_a_chance_that_vanishes_for_small_values_of_a_count(sides):
+    j = sympy.Symbol("j")
+    distinct = sp.iid(sp.Die("D", j), 3).distinct()
+    counts = Counter(len(set(faces)) for faces in product(range(sides), repeat=3))
+    chances = [counts[seen] / sides**3 for seen in (1, 2, 3)]
+    assert_value(sp.entropy(distinct).subs(j, sides), stats.entropy(chances))
+    assert_value(sp.kl(sp.Die("F", 3), distinct).subs(j, sides), stats.entropy([1, 1, 1], chances))
+    assert set(sp.law(distinct).support.subs(j, sides)) == set(counts)
