@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import Any, NamedTuple
 
-from flint import acb, arb, ctx, fmpq, fmpz_poly
+from flint import acb, arb, ctx, fmpq, fmpz, fmpz_poly
 
 from symprob.calculus.form import Atom, Form
 from symprob.calculus.structure import powers_in
@@ -119,7 +119,7 @@ def _ball(form: Form) -> arb:
 def to_fraction(ball: arb) -> fmpq:
     """The midpoint, exactly."""
     mantissa, exponent = ball.mid().man_exp()
-    return mantissa * fmpq(2) ** int(exponent)
+    return fmpq(mantissa << int(exponent)) if exponent >= 0 else fmpq(mantissa, fmpz(1) << -int(exponent))
 
 
 def enclosure(form: Form, bits: int = 100) -> tuple[fmpq, fmpq] | None:

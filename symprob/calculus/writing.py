@@ -5,14 +5,15 @@ constructors cost more than all the rest.
 """
 
 from collections.abc import Callable, Iterator
-from functools import cmp_to_key, partial
-from math import inf, prod
+from functools import partial
+from math import inf
 from typing import Any, NamedTuple
 
 import sympy
 from flint import fmpq
 
 from symprob.calculus import open_forms
+from symprob.calculus.building import added, multiplied, raised, unevaluated
 from symprob.calculus.decisions import NEG, NONNEG, POS, sign, surely, wholeness
 from symprob.calculus.elementary import sqrt
 from symprob.calculus.factoring import fully_factored, monomials
@@ -62,7 +63,7 @@ _CONSTANTS = {
     "point": sympy.S.One,
 }
 # sympy would only spend time to find that it can do nothing with these, given a symbolic argument.
-_NO_RULES = ("log", "gamma", "factorial", "uppergamma", "lowergamma")
+_NO_RULES = ("gamma", "factorial", "uppergamma", "lowergamma")
 _SPECIAL: dict[Any, Callable[..., sympy.Expr]] = {
     "betainc": lambda a, b, u: sympy.betainc(a, b, 0, u),
     "erfinv": lambda u: (open_forms.erfinv if u.is_Rational and 1000 * (1 - abs(u)) < 1 else sympy.erfinv)(u),
@@ -118,35 +119,6 @@ def _call(function: Callable[..., sympy.Expr], parts: list[Sketch], cost: float 
     return Sketch(cost + sum(part.size for part in parts), build)
 
 
-def _multiplied(*factors: sympy.Expr) -> sympy.Expr:
-    """As sympy.Mul, but only factors that might combine are looked at: the normal form has done the rest."""
-    numbers = [factor for factor in factors if factor.is_Rational]
-    apart = [factor for factor in factors if _stands_alone(factor)]
-    others = [factor for factor in factors if not factor.is_Rational and not _stands_alone(factor)]
-    constant, rest = (others[0] if len(others) == 1 else sympy.Mul(*others)).as_coeff_mul()
-    bases = [factor.base if factor.is_Pow else factor for factor in (*apart, *rest)]
-    if len(factors) == 2 and numbers and factors[0].is_Add or len(set(bases)) < len(bases):
-        return sympy.Mul(*factors)
-    constant = prod(numbers, start=constant)
-    symbolic = sorted([*rest, *apart], key=cmp_to_key(sympy.Basic.compare))
-    return sympy.Mul(*([constant] if constant != 1 else []), *symbolic, evaluate=False)
-
-
-def _stands_alone(factor: sympy.Expr) -> bool:
-    if factor.is_Pow:
-        return factor.base.is_Symbol or (factor.base.is_Add and factor.base.has(sympy.Symbol))
-    return factor.is_Symbol or factor.is_Add or (factor.is_Function and factor.has(sympy.Symbol))
-
-
-def _raised(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
-    """As sympy.Pow, without its search for rules where none can apply."""
-    if base.is_Rational:
-        is_plain = base.p > 0 and exponent.has(sympy.Symbol)
-    else:
-        is_plain = base.is_Symbol or (base.is_Add and base.has(sympy.Symbol))
-    return sympy.Pow(base, exponent, evaluate=not is_plain or (not exponent.is_Atom and exponent.has(sympy.log)))
-
-
 class Writer:
     def __init__(self, tidy: bool) -> None:
         self.tidy = tidy
@@ -188,20 +160,20 @@ class Writer:
             longest = max((len(base.terms) for base in powers), default=0)
             if longest <= len(form.terms) // 3 and not _splits_a_power(list(powers.items())):
                 whole = self._product(constant, list(powers.items()))
-                yield _call(sympy.Add, [self.sketch(start), whole]) if start else whole
+                yield _call(added, [self.sketch(start), whole]) if start else whole
                 return
 
     def _termwise(self, form: Form) -> Sketch:
         parts = [
             self.sketch(part) if self.tidy and len(form.terms) > 1 else self._factored(part) for part in form.summands()
         ]
-        return _call(sympy.Add, parts, len(parts) - 1)
+        return _call(added, parts, len(parts) - 1)
 
     def _expanded(self, form: Form) -> Sketch:
         terms = monomials(form)
         parts, minus = [self._factored(unit * weight) for unit, weight in terms], [weight < 0 for _, weight in terms]
         # One term's minus sign is the subtraction that joins it on.
-        return _call(sympy.Add, parts, len(parts) - 1 - 0.9 * sum(minus) + all(minus))
+        return _call(added, parts, len(parts) - 1 - 0.9 * sum(minus) + all(minus))
 
     def _one_logarithm(self, form: Form) -> Sketch | None:
         logs: dict[Monomial, Any] = {
@@ -216,7 +188,7 @@ class Writer:
         inside = self.sketch(product(m[0][0].args[0] ** n for m, n in zip(logs, counts)))
         parts = [_call(lambda a, b: a * sympy.log(b), [self.sketch(unit), inside], 1 + (unit != 1))]
         rest = form - Form(logs)
-        return _call(sympy.Add, [*parts, self.sketch(rest)]) if rest else parts[0]
+        return _call(added, [*parts, self.sketch(rest)]) if rest else parts[0]
 
     def _factored(self, form: Form) -> Sketch:
         constant, factors = form.factored()
@@ -249,7 +221,7 @@ class Writer:
         return (
             parts[0]
             if len(parts) == 1
-            else _call(_multiplied, parts, len(parts) - 1 - (abs(constant.p) == 1 != constant))
+            else _call(multiplied, parts, len(parts) - 1 - (abs(constant.p) == 1 != constant))
         )
 
     def _oriented(self, constant: fmpq, powers: Powers) -> tuple[fmpq, Powers]:
@@ -271,14 +243,14 @@ class Writer:
 
     def _power(self, base: Form, exponent: Form) -> Sketch:
         if base is E:
-            is_plain = exponent.mask and not exponent.mask & COMPLEX and not has_head(exponent, "log")
-            return _call(partial(sympy.exp, evaluate=not is_plain), [self.sketch(exponent)])
+            has_rules = exponent == 1 or has_head(exponent, "log", *(["pi"] if exponent.mask & COMPLEX else []))
+            return _call(sympy.exp if has_rules else partial(unevaluated, sympy.exp), [self.sketch(exponent)])
         inner = self._base(base)
         if exponent == 1:
             return inner
         value = exponent.rational
         size = self.sketch(exponent)
-        return _call(_raised, [inner, size], 1 if value is None else (abs(value) != 1) - size.size)
+        return _call(raised, [inner, size], 1 if value is None else (abs(value) != 1) - size.size)
 
     def _base(self, base: Form) -> Sketch:
         if (factor := base.atom) is not None:
@@ -314,9 +286,13 @@ class Writer:
         if not factor.args:
             return Sketch(0, lambda: _CONSTANTS.get(head, head))
         function = _SPECIAL.get(head) or (getattr(sympy, head) if isinstance(head, str) else head)
-        if head in _NO_RULES and factor.args[-1].mask and (head != "log" or factor.args[0].plain is not None):
-            function = partial(function, evaluate=False)
+        if (head in _NO_RULES and factor.args[-1].mask) or (head == "log" and _is_plain_logarithm(factor.args[0])):
+            function = partial(unevaluated, function)
         return _call(function, [self.sketch(arg) for arg in factor.args])
+
+
+def _is_plain_logarithm(u: Form) -> bool:
+    return u.plain is not None and (bool(u.mask) or (u.integer or 0) > 1)
 
 
 def _splits_a_power(factors: Factors) -> bool:

@@ -80,12 +80,12 @@ class Collapser:
         return [self._visit(root) for root in self.roots] if len(self.sources) > 1 else self.roots
 
     def _visit(self, item: Node) -> Node:
-        if not item.variables or item.op == "var":
+        if len(item.variables) < 2:
             return item
         if item not in self.done:
             bilinear = self.thorough and item.op == "add" and all(arg.op == "mul" for arg in item.args)
             args = list(item.args) if bilinear else [self._visit(arg) for arg in item.args]
-            if len(item.variables) > 1 and (is_extreme(item) or item.op in ("add", "mul")):
+            if is_extreme(item) or item.op in ("add", "mul"):
                 self.done[item] = self._combine(item, args)
             else:
                 self.done[item] = with_args(item, args)
@@ -205,7 +205,8 @@ def _finite_part(parts: list[Part], join: Callable[[list[Part]], Node], is_sum: 
 
 def _with_shared_sums(roots: list[Node]) -> list[Node]:
     """Write a + b + c as (a + b) + c if a + b is used on its own too, so that a + b can become one variable."""
-    sums = sorted((item for item in subnodes(roots) if item.op == "add"), key=lambda item: -len(item.args))
+    shared = (root for root in roots if len(root.variables) > 1)
+    sums = sorted((item for item in subnodes(shared) if item.op == "add"), key=lambda item: -len(item.args))
     if not 1 < len(sums) < 30:
         return roots
 

@@ -6,7 +6,6 @@ sum is a chain of convolutions and a chain is a forward pass; the product space 
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -30,10 +29,13 @@ _RATIONAL = frozenset((int, fmpq))
 _NO_VALUE = object()  # of a part such as 1/K at K = 0, which a condition or a branch may yet rule out
 
 
+State = tuple[Value, ...]
+
+
 class Table(NamedTuple):
     """Weights by tuples of values. Over the scale they are probabilities."""
 
-    weights: dict[tuple[Value, ...], Weight]
+    weights: dict[State, Weight]
     scale: Any = 1
 
 
@@ -87,10 +89,10 @@ def row_of(source: Source, values: Sequence[Value]) -> Row:
     return row
 
 
-def _operation(item: Node) -> Callable[[tuple[Value, ...]], Value]:
+def _operation(item: Node) -> Callable[[State], Value]:
     """The node's value from those of its arguments, with a quick way for plain numbers."""
 
-    def general(values: tuple[Value, ...]) -> Value:
+    def general(values: State) -> Value:
         try:
             return plain(Evaluator.__call__(_Known(dict(zip(item.args, values))), item))
         except (Singular, NotReal):
@@ -120,8 +122,7 @@ def _operation(item: Node) -> Callable[[tuple[Value, ...]], Value]:
     return lambda values: quick(*values) if _RATIONAL.issuperset(map(type, values)) else general(values)
 
 
-@lru_cache(maxsize=256)
-def _picker(*places: int) -> Callable[[tuple[Value, ...]], tuple[Value, ...]]:
+def _picker(*places: int) -> Callable[[State], State]:
     if len(places) > 1:
         return itemgetter(*places)
     return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
@@ -143,7 +144,6 @@ def tabulate(targets: Sequence[Node], factors: Iterable[Node], start: tuple[list
     last_use.update(dict.fromkeys(wanted, len(program)))
     constants: dict[Node, Value] = {}
     like_steps: dict[object, _Step] = {}
-    work = 0
     for i, (item, args) in enumerate(program.items()):
         check_deadline()
         if not item.variables and item not in counts and item not in wanted:
@@ -152,27 +152,18 @@ def tabulate(targets: Sequence[Node], factors: Iterable[Node], start: tuple[list
             except (Singular, NotReal):
                 constants[item] = _NO_VALUE
             continue
-        stays = last_use.get(item, -1) > i
-        step = _Step(item, [constants.get(arg) for arg in args], tests.get(item, ()), counts.get(item, 0), stays)
+        stays, own_tests = last_use.get(item, -1) > i, tests.get(item, ())
+        taken = tuple([live.index(arg) for arg in args if arg not in constants])
+        kept = tuple([j for j, other in enumerate(live) if last_use.get(other, -1) > i])
+        shape = _Shape(tuple(map(constants.get, args)), counts.get(item, 0), stays, taken, kept)
+        likeness = _likeness(item, own_tests), shape
+        step = like_steps.get(likeness) or _Step(item, own_tests, shape)
         if item.op == "var":
-            step = like_steps.setdefault(step.likeness(), step)
+            like_steps[likeness] = step
             scale *= getattr(item.data.law, "scale", 1)
-        take = _picker(*[live.index(arg) for arg in args if arg not in constants])
-        kept = [j for j, other in enumerate(live) if last_use.get(other, -1) > i]
-        keep = _picker(*kept)
-        following: dict[tuple[Value, ...], Weight] = {}
-        for state, weight in states.items():
-            rest, row = keep(state), step[take(state)]
-            for value, w in row:
-                key, w = rest + value, weight if w is None else weight * w
-                following[key] = following[key] + w if key in following else w
-            if (work := work + len(row) + 1) > WORK_BETWEEN_CHECKS or type(weight) is Form:
-                work = 0
-                check_deadline()
-                check_size(len(following), MAX_STATES, "rows in one table")
-        states, live = following, [live[j] for j in kept] + [item] * stays
+        states, live = step.applied(states), [live[j] for j in kept] + [item] * stays
     pick = _picker(*[live.index(item) for item in wanted])
-    weights: dict[tuple[Value, ...], Weight] = {}
+    weights: dict[State, Weight] = {}
     for state, weight in states.items():
         if _NO_VALUE in (key := pick(state)):
             raise ModelError("the expression is not real and finite for some values that can happen.")
@@ -193,38 +184,59 @@ def _passes(test: Node, value: Value) -> bool:
     return bool(_operation(test)((_operation(gap)((value,)) if gap.op == "affine" else value,)))
 
 
-class _Step(dict[tuple[Value, ...], list[tuple[tuple[Value, ...], Weight]]]):
-    """By the varying inputs of a node: what it adds to a row, and what it multiplies the weight by (None for 1)."""
+def _likeness(item: Node, tests: Sequence[Node]) -> object:
+    """Equal for variables that are drawn and tested alike, as the links of a chain are."""
+    if item.op != "var":
+        return item
+    law = item.data.law
+    gaps = [(test.data, test.args[0].data if test.args[0].op == "affine" else None) for test in tests]
+    return id(law.rows) if isinstance(law, RowsLaw) else law.family, *gaps
 
-    __slots__ = ("constants", "item", "operation", "stays", "tests", "weighs")
 
-    def __init__(self, item: Node, constants: list[Value], tests: Sequence[Node], weighs: int, stays: bool) -> None:
-        self.item, self.constants, self.tests, self.weighs, self.stays = item, constants, tests, weighs, stays
+class _Shape(NamedTuple):
+    constants: State  # the node's inputs, with None for each that varies
+    weighs: int  # how many times the node is a factor
+    stays: bool  # whether its value is needed later
+    taken: tuple[int, ...]  # the places in a state of the inputs that vary
+    kept: tuple[int, ...]  # and of the values that are needed later
+
+
+class _Step:
+    """Takes one node into a table."""
+
+    def __init__(self, item: Node, tests: Sequence[Node], shape: _Shape) -> None:
+        self.item, self.tests, self.shape = item, tests, shape
         self.operation = _operation(item) if item.variables and item.op != "var" else None
+        self.take, self.keep = _picker(*shape.taken), _picker(*shape.kept)
+        self.rows: dict[State, list[tuple[State, Weight]]] = {}
 
-    def likeness(self) -> object:
-        """Equal for variables that take the same step, as the links of a chain do."""
-        law = self.item.data.law
-        tests = [(test.data, test.args[0].data if test.args[0].op == "affine" else None) for test in self.tests]
-        return (
-            id(law.rows) if isinstance(law, RowsLaw) else law.family,
-            self.weighs,
-            self.stays,
-            *self.constants,
-            *tests,
-        )
+    def applied(self, states: dict[State, Weight]) -> dict[State, Weight]:
+        take, keep, rows, work = self.take, self.keep, self.rows, 0
+        following: dict[State, Weight] = {}
+        for state, weight in states.items():
+            rest = keep(state)
+            if (row := rows.get(varying := take(state))) is None:
+                row = rows[varying] = self._row(varying)
+            for value, w in row:
+                key, w = rest + value, weight if w is None else weight * w
+                following[key] = following[key] + w if key in following else w
+            if (work := work + len(row) + 1) > WORK_BETWEEN_CHECKS or type(weight) is Form:
+                work = 0
+                check_deadline()
+                check_size(len(following), MAX_STATES, "rows in one table")
+        return following
 
-    def __missing__(self, varying: tuple[Value, ...]) -> list[tuple[tuple[Value, ...], Weight]]:
+    def _row(self, varying: State) -> list[tuple[State, Weight]]:
+        """What the node adds to a state with these inputs, and what it multiplies the weight by (None for 1)."""
         check_deadline()
-        item, given = self.item, varying
-        if len(varying) < len(self.constants):
+        item, given, (constants, n, stays, *_) = self.item, varying, self.shape
+        if len(varying) < len(constants):
             rest = iter(varying)
-            given = tuple([next(rest) if constant is None else constant for constant in self.constants])
+            given = tuple([next(rest) if constant is None else constant for constant in constants])
         if item.op == "var":
             found = [pair for pair in row_of(item.data, given).items() if all(_passes(t, pair[0]) for t in self.tests)]
         else:
             found = [(self.operation(given) if self.operation else plain(constant_value(item)), None)]
-        if n := self.weighs:
+        if n:
             found = [(v, w if v == 1 else v**n * (1 if w is None else w)) for v, w in found if v is not _NO_VALUE and v]
-        row = self[varying] = [((value,) if self.stays else (), w) for value, w in found]
-        return row
+        return [((value,) if stays else (), w) for value, w in found]

@@ -223,5 +223,6 @@ class Given:
             value = settled(
                 total(as_form(key[0]) * weight for key, weight in table.weights.items() if key[0]) / table.scale
             )
-            record("table mean", node=item, table=table, conditions=self.related([item]))
+            if ws.steps is not None:
+                record("table mean", node=item, table=table, conditions=self.related([item]))
         return value

@@ -183,7 +183,7 @@ def table_of(
     sizes = [support_size(source) for source in sources]
     if 0 in sizes or frozen.intersection(sources):
         return None
-    if not insist and (not takes_shortcuts() or (sources and _compares_with_symbols(roots))):
+    if not insist and (not takes_shortcuts() or (sources and ws.symbols and _compares_with_symbols(roots))):
         return None
 
     def compute() -> Table | None:

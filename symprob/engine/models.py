@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 from math import prod
+from operator import attrgetter
 from typing import Any
 
 import sympy
@@ -56,6 +57,7 @@ from symprob.model.samples import Observed, Sample, Statistic
 from symprob.model.variable import RandomVariable, lineage
 
 _ZERO = Domain("exactly 0", 0, 0, low_included=True)
+_PARENTS = attrgetter("law.parents")
 
 
 @dataclass
@@ -97,9 +99,10 @@ class Model(Expressions):
             return found
         outer = self.bound, self._in_branch
         self.bound, self._in_branch = {}, False
-        for item in lineage(variable.law.parents, lambda v: v.law.parents, self.nodes):
-            if item not in self.nodes:
-                self._add(item)
+        if missing := [parent for parent in variable.law.parents if parent not in self.nodes]:
+            for item in lineage(missing, _PARENTS, self.nodes):
+                if item not in self.nodes:
+                    self._add(item)
         found = self.nodes.get(variable) or self._add(variable)
         self.bound, self._in_branch = outer
         return found
@@ -191,7 +194,7 @@ class Model(Expressions):
     def _table(self, name: str, law: Table) -> Node:
         if id(law.rows) not in self.tables:
             self.tables[id(law.rows)] = CodedTable(self._rows(name, law))
-        table, given = self.tables[id(law.rows)], [self.variable(parent) for parent in law.given]
+        table, given = self.tables[id(law.rows)], tuple(map(self.variable, law.given))
         rows = table.rows
         if given and not law.complete and not _covers(table, given):
             listed = some(every(relation(item - value, NIL) for item, value in zip(given, key)) for key in rows)
@@ -316,7 +319,7 @@ class Model(Expressions):
         return relation(statistic(sample, "data", tuple(known[value] for value in data), True, whole.name), NONZERO)
 
 
-def _covers(table: CodedTable, given: list[Node]) -> bool:
+def _covers(table: CodedTable, given: tuple[Node, ...]) -> bool:
     """Whether there is plainly a row for every combination of the parents' values."""
     rows, domains = table.rows, []
     for item in given:

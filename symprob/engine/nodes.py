@@ -33,9 +33,10 @@ class Node:
 
     def __init__(self, op: str, args: tuple[Node, ...], data: Any, serial: int) -> None:
         self.op, self.args, self.data, self.serial = op, args, data, serial
-        self.variables: frozenset[Any] = frozenset([data] if op == "var" else ())
-        if args:
-            self.variables = args[0].variables if len(args) == 1 else frozenset().union(*(a.variables for a in args))
+        if len(args) == 1:
+            self.variables: frozenset[Any] = args[0].variables
+        else:
+            self.variables = frozenset((data,)) if op == "var" else frozenset().union(*[a.variables for a in args])
 
     def __add__(self, other: Any) -> Node:
         return combination([(self, ONE), (as_node(other), ONE)])
@@ -77,7 +78,7 @@ class Node:
 
 
 def node(op: str, args: Iterable[Node], data: Any = None) -> Node:
-    interned, key = ws.cache("nodes"), (op, args := tuple(args), data)
+    interned, key = ws.caches["nodes"], (op, args := tuple(args), data)
     if (found := interned.get(key)) is None:
         found = interned[key] = Node(op, args, data, len(interned))
     return found
@@ -95,11 +96,15 @@ def as_node(value: Any) -> Node:
     return value if isinstance(value, Node) else const(value)
 
 
+def _affine_parts(item: Node) -> tuple[tuple[Form, Form], Node]:
+    return (item.data, item.args[0]) if item.op == "affine" else ((ZERO, ONE), item)
+
+
 def linear_parts(item: Node) -> tuple[Form, dict[Node, Form]]:
     """The constant and the coefficients of the node as a linear combination."""
     if item.op == "const":
         return item.data, {}
-    (shift, scale), core = (item.data, item.args[0]) if item.op == "affine" else ((ZERO, ONE), item)
+    (shift, scale), core = _affine_parts(item)
     return shift, {part: c * scale for part, c in zip(core.args, core.data)} if core.op == "add" else {core: scale}
 
 
@@ -161,14 +166,12 @@ def relation(gap: Node, mask: int) -> Node:
             return TRUE if signs & mask else FALSE
     if gap.op in EVENT_OPERATIONS and bool(mask & NIL) != bool(mask & POS):
         return gap if mask & POS else negation(gap)
-    shift, parts = linear_parts(gap)
-    for part, scale in parts.items():
-        # A maximum is below a level if every member is.
-        if is_extreme(part) and len(parts) == 1 and sign(scale) in (NEG, POS):
-            side = mask if sign(scale) == POS else flipped(mask)
-            if side & ~NIL in (NEG, POS):
-                members = [relation(combination([(member, scale)], shift), mask) for member in part.args]
-                return (every if (not side & ~NONPOS) == (part.data > 1) else some)(members)
+    (shift, scale), core = _affine_parts(gap)
+    if is_extreme(core) and sign(scale) in (NEG, POS):  # a maximum is below a level if every member is
+        side = mask if sign(scale) == POS else flipped(mask)
+        if side & ~NIL in (NEG, POS):
+            members = [relation(combination([(member, scale)], shift), mask) for member in core.args]
+            return (every if (not side & ~NONPOS) == (core.data > 1) else some)(members)
     return node("rel", (gap,), mask)
 
 
@@ -275,7 +278,10 @@ def symbols_of(items: Iterable[Node]) -> int:
 
 
 def variables_of(items: Iterable[Node]) -> list[Any]:
-    return sorted({source for item in items for source in item.variables}, key=_SERIAL)
+    found: set[Any] = set()
+    for item in items:
+        found |= item.variables
+    return sorted(found, key=_SERIAL)
 
 
 def is_countable(item: Node) -> bool:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import count
+from operator import attrgetter
 from typing import Any
 
 import sympy
@@ -18,11 +20,13 @@ from symprob.calculus.structure import mask_of
 from symprob.calculus.workspace import ws
 from symprob.engine.nodes import TRUE, Node, as_node, const, node, relation, selection, variables_of
 from symprob.families.family import Family
-from symprob.model.variable import lineage
+from symprob.model.variable import lineage, real_symbol
 
 Value = Any  # int | fmpq | Form: a Form only if it is not rational
 Weight = Any  # as a Value, or an fmpz, or a Node if it is random
 Row = Mapping[Value, Weight]
+_indices = count()
+_DEPTH = attrgetter("depth")
 
 
 def plain(form: Form) -> Value:
@@ -34,6 +38,12 @@ class ValueOf(sympy.Dummy):
     """What a source's symbol means: the value of that source."""
 
     __slots__ = ("source",)
+
+    @classmethod
+    def of(cls, source: Source) -> ValueOf:
+        meaning = real_symbol(cls, source.name)
+        meaning.source, meaning.dummy_index = source, next(_indices)
+        return meaning
 
 
 class Source:
@@ -47,19 +57,24 @@ class Source:
         self.pinned = False
         self.node = node("var", (), self)
         self.serial = self.node.serial
-        self.define(law)
+        self._take(law)
 
     def define(self, law: Any) -> None:
+        """Give a law to a source that was made without one."""
+        self._take(law)
+        ws.cache("ancestry").clear()
+
+    def _take(self, law: Any) -> None:
         self.law = law
-        self.parents: list[Source] = [] if law is None else [s for s in variables_of(law.inputs) if s is not self]
-        self.depth: int = 1 + max([0, *[parent.depth for parent in self.parents]])
+        self.parents: list[Source] = [] if law is None else variables_of(law.inputs)
+        if self in self.parents:
+            self.parents.remove(self)
+        self.depth: int = 1 + max(map(_DEPTH, self.parents), default=0)
 
     @property
     def symbol(self) -> Symbol:
         if self._symbol is None:
-            meaning = ValueOf(self.name, real=True)
-            meaning.source = self
-            self._symbol = new_symbol(meaning, self.is_integer)
+            self._symbol = new_symbol(ValueOf.of(self), self.is_integer)
             ws.cache("borrowed")[self] = None
         return self._symbol
 
@@ -179,7 +194,11 @@ class StatisticLaw:
 
 def ancestry(nodes: Iterable[Node], frozen: frozenset[Source] = frozenset()) -> list[Source]:
     """All the sources that the nodes depend on, parents first, short of the frozen ones."""
-    return lineage(variables_of(nodes), lambda source: source.parents, frozen)
+    latest, question = ws.cache("ancestry"), (frozenset(nodes), frozen)  # each shortcut asks the same in turn
+    if question not in latest:
+        latest.clear()
+        latest[question] = lineage(variables_of(question[0]), attrgetter("parents"), frozen)
+    return list(latest[question])
 
 
 def statistic(sample: SampleInfo, kind: str, argument: Any, is_integer: bool, name: str) -> Node:

@@ -65,6 +65,7 @@ class Expressions:
         self.bound: dict[sympy.Symbol, Node] = {}  # the symbols of a density that is being read
         self.compared = 0  # the symbols under a step or a comparison, which may be settled before it becomes a node
         self.labels: dict[Label, Node] = ws.cache("labels")
+        self._numbers: dict[tuple[int, int], Node] = {}
         self._in_branch = False
 
     def variable(self, variable: RandomVariable) -> Node:
@@ -91,10 +92,10 @@ class Expressions:
 
     def outcome(self, expr: sympy.Basic) -> Node:
         """A value that is only compared or counted, so it may be a label."""
-        if isinstance(expr, Label):
-            return self.labels.get(expr) or self.labels.setdefault(expr, const(_FIRST_LABEL + 7 * len(self.labels)))
         if isinstance(expr, RandomVariable):
             return self.variable(expr)
+        if isinstance(expr, Label):
+            return self.labels.get(expr) or self.labels.setdefault(expr, const(_FIRST_LABEL + 7 * len(self.labels)))
         if isinstance(expr, Select):
             index, *choices = map(self.outcome, expr.args)
             return selection(
@@ -104,7 +105,7 @@ class Expressions:
 
     def value(self, expr: sympy.Basic) -> Node:
         if expr.is_Rational:
-            return const(fmpq(expr.p, expr.q))
+            return self._numbers.get(key := (expr.p, expr.q)) or self._numbers.setdefault(key, const(fmpq(*key)))
         if isinstance(expr, RandomVariable | Label):
             if isinstance(expr, Label) or expr.law.labels:
                 raise ModelError(

@@ -48,7 +48,7 @@ def Categorical(name: str, table: Mapping[Any, Any], given: Any = None) -> Rando
     if given is None:
         return RandomVariable(name, Table((), {(): probabilities(table, f"the table of {name}")}))
     parents = tuple(given) if isinstance(given, (tuple, list)) else (given,)
-    if not all(isinstance(parent, RandomVariable) for parent in parents) or not isinstance(table, Mapping):
+    if not set(map(type, parents)) <= {RandomVariable} or not isinstance(table, Mapping):
         raise ModelError(
             "given= takes a random variable or a tuple of them, "
             f"and then the table of {name} has a row for each of their values."

@@ -76,8 +76,8 @@ class Table(Law):
 
     def under(self, given: tuple[RandomVariable, ...]) -> Table:
         """These rows, which have no parents yet, under some. The rows are not read again."""
-        table = Table(given, self.rows)
-        vars(table).update(labels=self.labels, parents=variables_in(*given, *self.parents))
+        table, parents = object.__new__(Table), variables_in(*given, *self.parents)
+        vars(table).update(given=given, rows=self.rows, complete=False, labels=self.labels, parents=parents)
         return table
 
     def copied(self, change: Replace) -> Table:

@@ -21,7 +21,7 @@ _serials = count()
 _process = [0]
 # What Symbol's constructor would work out again for each variable.
 _REAL = attrgetter("_assumptions", "_assumptions_orig", "_assumptions0")(sympy.Symbol("x", real=True))
-_ONE_KEY = sympy.S.One.sort_key()
+_CLASS_KEY, _ONE_KEY, _ONE = (2, 0, "RandomVariable"), sympy.S.One.sort_key(), sympy.S.One
 
 
 def _name_process() -> None:
@@ -31,6 +31,13 @@ def _name_process() -> None:
 _name_process()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_name_process)
+
+
+def real_symbol(kind: type[sympy.Symbol], name: str) -> Any:
+    """A real symbol of a subclass, with the subclass's own fields still to be set."""
+    symbol = sympy.Expr.__new__(kind)
+    symbol.name, (symbol._assumptions, symbol._assumptions_orig, symbol._assumptions0) = name, _REAL
+    return symbol
 
 
 def new_identity() -> tuple[Any, ...]:
@@ -56,8 +63,7 @@ class RandomVariable(sympy.Symbol):
     ) -> RandomVariable:
         if not isinstance(name, str) or not name:
             raise ModelError(f'a variable\'s first argument is its name, such as "X", but it is {name!r:.60}.')
-        variable = sympy.Expr.__new__(cls)
-        variable.name, (variable._assumptions, variable._assumptions_orig, variable._assumptions0) = name, _REAL
+        variable = real_symbol(cls, name)
         variable.law, variable.named_by_user, variable.origin = law, named_by_user, None
         variable.identity = identity or new_identity()
         variable._mhash = hash(variable.identity)
@@ -67,7 +73,7 @@ class RandomVariable(sympy.Symbol):
         return self.name, repr(self.identity)
 
     def sort_key(self, order: Any = None) -> tuple[Any, ...]:
-        return self.class_key(), (2, (self.name, self.identity[0])), _ONE_KEY, sympy.S.One
+        return _CLASS_KEY, (2, (self.name, self.identity[0])), _ONE_KEY, _ONE
 
     def __hash__(self) -> int:
         return self._mhash
@@ -128,9 +134,10 @@ class Equals(Boolean):
         return sympy.Basic.__new__(cls, variable, other)
 
     def sort_key(self, order: Any = None) -> tuple[Any, ...]:
-        """As sympy's own, without the cache that a long conjunction would only churn."""
+        """Short, since sympy hashes each key twice to build a conjunction."""
         a, b = self._args
-        return (5, 0, type(self).__name__), (2, (a.sort_key(), b.sort_key())), _ONE_KEY, sympy.S.One
+        whole, other = (b.p, ()) if b.is_Integer else (0, b.sort_key())
+        return (5, 0, type(self).__name__), a.sort_key()[:2], whole, other
 
     def __bool__(self) -> bool:
         a, b = self.args
