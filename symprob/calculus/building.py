@@ -5,6 +5,7 @@ Each gives just the object that sympy would.
 
 from functools import cache, cmp_to_key
 from math import prod
+from typing import Any
 
 import sympy
 from flint import fmpz
@@ -58,12 +59,12 @@ def raised(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     return power
 
 
-def unevaluated(function: type[sympy.Function], *args: sympy.Expr) -> sympy.Expr:
+def unevaluated(function: Any, *args: sympy.Expr) -> sympy.Expr:
     call = sympy.Expr.__new__(function, *args)
     call.nargs = _arity(function)
     return call
 
 
 @cache
-def _arity(function: type[sympy.Function]) -> sympy.Set:
+def _arity(function: Any) -> sympy.Set:
     return function.nargs
