@@ -260,7 +260,7 @@ def _fourier(kernel: Kernel, slope: Form) -> Form:
         return _fourier_of_t(kernel, absolute(require_nonzero(frequency)))
     if real or len(poles) != len(kernel.powers) or not all(quadratics):
         raise NoClosedForm
-    if max(as_polynomial(kernel.polynomial, x) or {}) + 1 > 2 * sum(poles.values()):
+    if max(as_polynomial(kernel.polynomial, x) or {}) + 2 > 2 * sum(poles.values()):
         raise NoClosedForm
     side, residues = decide(require_nonzero(frequency)), []
     for (base, n), (c, b, a) in zip(poles.items(), filter(None, quadratics)):

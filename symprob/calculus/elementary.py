@@ -2,7 +2,7 @@
 
 from flint import fmpq, fmpz
 
-from symprob.calculus.decisions import NIL, NONNEG, NONPOS, decide, holds, sign, surely, wholeness
+from symprob.calculus.decisions import NEG, NIL, NONNEG, NONPOS, WHOLE, decide, holds, sign, surely, wholeness
 from symprob.calculus.factoring import fully_factored
 from symprob.calculus.form import (
     COMPLEX,
@@ -24,7 +24,7 @@ from symprob.calculus.form import (
     term,
     total,
 )
-from symprob.calculus.structure import by_power_of
+from symprob.calculus.structure import by_power_of, powers_in
 
 
 class NotReal(ArithmeticError):
@@ -98,6 +98,25 @@ def power(base: Operand, exponent: Operand) -> Form:
             return power(ZERO, exponent)
         raise
     return product(exp(exponent * e) if b is E else raw_power(b, exponent * e) for b, e in factors)
+
+
+def whole_powers(form: Form) -> list[tuple[Form, Form]]:
+    """The outermost powers with a symbolic whole exponent, and a base that may be negative."""
+    pairs = ((factor.args[0], e) for factor, e in powers_in(form) if factor.head == "base" and isinstance(e, Form))
+    return [(base, e) for base, e in pairs if not base.mask & COMPLEX and not surely(base, NONNEG) and wholeness(e)]
+
+
+def by_parity(form: Form) -> Form:
+    """The form with no symbolic power of a negative base, by cases of whether its exponent is even."""
+    negative = [(base, e) for base, e in whole_powers(form) if holds(base, NEG)]
+    if not negative:
+        return form
+    values = {(atom("base", b), e): power(-b, e) * (1 if holds(e / 2, WHOLE) else -1) for b, e in negative}
+    return total(
+        Form({tuple(pair for pair in monomial if pair not in values): c})
+        * product(values[pair] for pair in monomial if pair in values)
+        for monomial, c in form.terms.items()
+    )
 
 
 def sqrt(value: Operand) -> Form:

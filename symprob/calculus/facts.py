@@ -51,7 +51,7 @@ from symprob.calculus.proofs import prove_sign
 from symprob.calculus.ratio import Ratio, from_poly
 from symprob.calculus.structure import coefficients
 from symprob.calculus.transform import NoClosedForm, substitute
-from symprob.calculus.workspace import setting, ws
+from symprob.calculus.workspace import check_deadline, setting, ws
 
 
 class SingularCase(Singular):
@@ -134,6 +134,7 @@ class Facts:
         depth, mask = self._attempts.get(key, (99, ANY))
         if depth <= ws.proof_depth:
             return mask
+        check_deadline()
         self._attempts[key] = (-1, mask)  # a proof that comes back to this question learns nothing from it
         try:
             mask &= self._find_sign(form)

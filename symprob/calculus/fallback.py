@@ -16,11 +16,12 @@ from sympy.integrals import meijerint
 
 from symprob.calculus.cases import assumed, supposing
 from symprob.calculus.decisions import NEG, NIL, POS, Guard, Split, sign, surely
-from symprob.calculus.elementary import NotReal
+from symprob.calculus.elementary import NotReal, whole_powers
 from symprob.calculus.form import (
     COMPLEX,
     MINUS_INFINITY,
     PLUS_INFINITY,
+    Atom,
     Form,
     Singular,
     Symbol,
@@ -32,9 +33,11 @@ from symprob.calculus.form import (
     raw_power,
     symbols_in,
 )
+from symprob.calculus.identities import replace_atoms
 from symprob.calculus.integrals import between, is_convergent
+from symprob.calculus.limits import End, divergence
 from symprob.calculus.reading import read
-from symprob.calculus.structure import atoms_in
+from symprob.calculus.structure import atoms_in, coefficients
 from symprob.calculus.transform import OPEN_HEADS, NoClosedForm, break_forms, substitute
 from symprob.calculus.workspace import check_deadline, record, setting, ws
 from symprob.calculus.writing import rational, write
@@ -53,7 +56,7 @@ class _OverBudget(BaseException):
 def without_closed_form(body: Form, x: Symbol, low: Form | None, high: Form | None) -> Form:
     if any(factor.head == "floor" and factor.mask & x.bit for factor in atoms_in(body)) and not x.is_integer:
         raise NoClosedForm  # quadrature across unknown jumps would not be accurate
-    if not (x.is_integer or ws.known_finite or is_convergent(body, x, low, high)):
+    if not (ws.known_finite or (_has_a_sum if x.is_integer else is_convergent)(body, x, low, high)):
         raise NoClosedForm
     scale, factors = body.factored()
     outside = product(raw_power(b, e) for b, e in factors if not raw_power(b, e).has(x)) * scale
@@ -62,6 +65,22 @@ def without_closed_form(body: Form, x: Symbol, low: Form | None, high: Form | No
     found = None if x.is_integer else _from_sympy(value)
     record("fallback" if found is not None else "open form", x=x)
     return outside * (value if found is None else found)
+
+
+def _has_a_sum(body: Form, k: Symbol, low: Form | None, high: Form | None) -> bool:
+    """Terms that settle on one sign have a sum, if an infinite one. Others must converge absolutely."""
+    swings = any(a.head in ("sin", "cos") and a.mask & k.bit for a in atoms_in(body))
+    if not (swings or body.mask & COMPLEX or any(e.has(k) for _, e in whole_powers(body))):
+        return True
+
+    def bound(factor: Atom, n: int) -> Form | None:
+        """Since pi is not too close to any fraction, the sine of a whole number k is never as small as k**-8."""
+        line = coefficients(factor.args[0], k, 1) if factor.head in ("sin", "cos") and n < 0 else None
+        return k ** (-8 * n) if line and all(c.rational is not None for c in line) else None
+
+    parts = [replace_atoms(part, bound) for part in body.summands()]
+    ends = [End(None, side) for end, side in ((low, -1), (high, 1)) if end is None]
+    return not any(divergence(part, k, end) for part in parts for end in ends)
 
 
 def _open_form(body: Form, x: Symbol, low: Form | None, high: Form | None) -> Form:

@@ -2,6 +2,7 @@
 
 A Form is a sum of terms. A term is a rational function of the symbols times a monomial in atoms:
 powers, one exponential, and special functions. Nothing here depends on what is known about signs.
+Factoring is part of the arithmetic, since a negative or high power of a sum is kept as powers of its factors.
 """
 
 from __future__ import annotations
@@ -449,6 +450,7 @@ def _common_powers(form: Form) -> dict[Atom, Exponent]:
             exponents.setdefault(factor, []).append(exponent)
     common: dict[Atom, Exponent] = {}
     for factor, found in exponents.items():
+        check_deadline()
         everywhere = len(found) == len(form.terms)
         if factor is EXP:
             if all(type(c) is not Ratio for c in form.terms.values()) and all(

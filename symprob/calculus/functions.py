@@ -37,10 +37,11 @@ from symprob.calculus.form import (
 )
 from symprob.calculus.numeric import floor_of_constant
 from symprob.calculus.ratio import Ratio, from_poly
-from symprob.calculus.structure import function_of
-from symprob.calculus.workspace import check_size, ws
+from symprob.calculus.structure import function_of, has_head
+from symprob.calculus.workspace import check_deadline, check_size, ws
 
 MAX_FACTORIAL = 2_000_000
+MAX_FRACTIONAL_FACTORIAL = 200_000
 MAX_RECURRENCE = 400
 MAX_WRITTEN_OUT = 12  # factors of a product that stands for a ratio of gamma functions
 
@@ -55,9 +56,10 @@ def _is_negative(u: Form) -> bool:
 def rising(value: Form, n: int) -> Form:
     if n < 0:
         return product((value - i) ** -1 for i in range(1, 1 - n))
-    return (
-        product(value + i for i in range(n)) if n < 16 else rising(value, n // 2) * rising(value + n // 2, n - n // 2)
-    )
+    if n < 16:
+        return product(value + i for i in range(n))
+    check_deadline()
+    return rising(value, n // 2) * rising(value + n // 2, n - n // 2)
 
 
 def is_gamma_pole(u: Form) -> bool:
@@ -68,7 +70,7 @@ def gamma(value: Operand) -> Form:
     u = as_form(value)
     if (q := u.rational) is None:
         return applied("gamma", u)
-    check_size(int(abs(q).floor()), MAX_FACTORIAL, "factors in a factorial")
+    check_size(int(abs(q).floor()), MAX_FACTORIAL if q.q == 1 else MAX_FRACTIONAL_FACTORIAL, "factors in a factorial")
     if is_gamma_pole(u):
         raise Singular("the gamma function at a pole")
     if q.q == 1:
@@ -182,6 +184,8 @@ def _wave(u: Form, quarter_turns: int) -> Form:
     if quarter_turns % 4 > 1:
         return -_wave(u, quarter_turns % 2)
     cosine = quarter_turns % 2
+    if u.mask and has_head(u, "pi") and wholeness(u / PI):
+        return power(-1, u / PI) if cosine else ZERO
     if not u.mask and (sixths := (12 * u / PI).integer) in (0, 2, 3, 4):
         return sqrt({0: 0, 2: 1, 3: 2, 4: 3, 6: 4}[6 - sixths if cosine else sixths]) / 2
     for part in u.summands():

@@ -28,14 +28,14 @@ from symprob.calculus.decisions import (
 )
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.factoring import monomials
-from symprob.calculus.form import ZERO, Form, Singular, Symbol, symbols_in, total
+from symprob.calculus.form import ZERO, Form, Singular, Symbol, as_form, symbols_in, total
 from symprob.calculus.guarded import comparable, piecewise_of
 from symprob.calculus.identities import is_zero
 from symprob.calculus.limits import End, is_infinite, limit
 from symprob.calculus.proofs import quick_proofs
 from symprob.calculus.regions import joined
-from symprob.calculus.structure import coefficients, has_head, mask_of
-from symprob.calculus.transform import NoClosedForm, break_forms, conditions_of_value, refreshed, substitute
+from symprob.calculus.structure import coefficients, function_of, has_head, mask_of
+from symprob.calculus.transform import NoClosedForm, break_forms, conditions_of_value, refreshed
 from symprob.calculus.workspace import check_deadline, setting, ws
 from symprob.calculus.writing import in_exact_logarithms, write
 from symprob.errors import UnsupportedError
@@ -111,41 +111,24 @@ def agrees(value: Any, piece: Piece) -> bool:
     with setting(facts=facts), suppress(*_NO_VALUE):
         if (point := _only_point(piece.guards)) is not None and (facts := facts.assume(point)) is not None:
             ws.facts = facts
-        return is_zero(settled(value) - settled(piece.value)) and _stays_finite(value, piece.guards)
+        return is_zero(settled(value) - settled(piece.value)) and _stays_finite(value, piece.value)
     return False
 
 
-def _multiplied_gammas(value: Form) -> list[Form]:
-    """The arguments of the gamma functions that stand above the line."""
-    factors = (pair for monomial in value.terms for pair in monomial)
-    return [factor.args[0] for factor, e in factors if factor.head == "gamma" and isinstance(e, int) and e > 0]
-
-
-def _may_still_be(form: Form, signs: int) -> bool:
-    """Whether a form that the piece's equations change can have those signs, by a symbol that is left."""
-    left = settled(form)
-    return left != form and bool(left.mask and possible_signs(left) & signs)
-
-
-def _stays_finite(value: Form, guards: Guards) -> bool:
-    """Whether a term that the piece's equations make zero is nowhere zero times oo, as n*r**(n - 1) is at r = 0."""
-    if not ws.facts.bindings:
-        return True
+def _poles(value: Form) -> set[tuple[Form, int]]:
+    """Parts of a formula in the current case, each with the signs at which it makes a term infinite."""
+    found = set()
     for base, e in (pair for part in value.summands() for pair in part.factored()[1]):
-        if isinstance(e, Form) and settled(e) is not e and sign(e) == NEG and possible_signs(base) & NIL:
-            return False
-        if isinstance(e, int) and e < 0 and _may_still_be(base, NIL):
-            return False
-    if any(_may_still_be(argument, NONPOS) for argument in _multiplied_gammas(value)):
-        return False
-    for guard in guards if has_head(value, "gamma") else ():
-        for x in symbols_in(guard.form.mask) if guard.mask in (NONNEG, NONPOS) else ():
-            if settled(x) is x and (line := coefficients(guard.form, x, 1)) and line[1].rational is not None:
-                try:
-                    settled(substitute(value, x, -line[0] / line[1]))
-                except _NO_VALUE:
-                    return False
-    return True
+        if (signs := sign(as_form(e))) & NEG:
+            found.add((settled(base), NIL))
+        if signs & POS and (argument := function_of(base, "gamma")) is not None:
+            found.add((settled(argument), NONPOS))
+    return {(part, signs) for part, signs in found if part.mask}
+
+
+def _stays_finite(value: Form, own: Form) -> bool:
+    """Whether a term that the piece's equations make zero is nowhere zero times oo, as n*r**(n - 1) is at r = 0."""
+    return not ws.facts.bindings or not any(possible_signs(part) & signs for part, signs in _poles(value) - _poles(own))
 
 
 def _only_point(guards: Guards) -> Guard | None:

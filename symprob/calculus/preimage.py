@@ -10,7 +10,7 @@ from math import gcd
 from flint import fmpq
 
 from symprob.calculus.decisions import NONNEG, NONPOS, SIGN_OF, decide, open_factors, possible_signs, settled, surely
-from symprob.calculus.elementary import exp, log, power, sqrt
+from symprob.calculus.elementary import exp, log, power, sqrt, whole_powers
 from symprob.calculus.form import HALF, ONE, PI, ZERO, Atom, Form, Symbol, as_form, atom, of_atom, product, total
 from symprob.calculus.functions import asin, atan, ceiling, cos, erfc, erfinv, floor, lambertw, sin, tan
 from symprob.calculus.identities import outer_atoms, without_squared
@@ -45,6 +45,9 @@ def locate(form: Form, x: Symbol, peels: int = 0) -> int:
         return decide(form)
     if peels > MAX_PEELS:
         raise NoClosedForm
+    for base, exponent in whole_powers(form):
+        if (base.mask | exponent.mask) & x.bit and locate(base, x, peels + 1) < 0:
+            raise NoClosedForm  # it has values, but not on an interval and with no logarithm
     with setting(proof_depth=MAX_DEPTH):  # solving is quicker than proving
         result, factors = open_factors(form)
     for factor in sorted(factors, key=lambda f: (f.base.has(x), not f.divides)):

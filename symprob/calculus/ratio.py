@@ -8,10 +8,11 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-from symprob.calculus.workspace import RING_SIZES, check_size, ws
+from symprob.calculus.workspace import RING_SIZES, check_deadline, check_size, ws
 
 Poly = Any  # flint.fmpq_mpoly
 Coefficient = Any  # fmpq | Ratio
+LONG = 1500  # terms, beyond which work on a polynomial is slow
 MAX_PRODUCT_WORK = 50_000_000
 MAX_FACTORED_SIZE = 300_000  # about a second of factoring
 _BITS = [1 << index for index in range(RING_SIZES[-1])]
@@ -94,6 +95,7 @@ class Ratio:
 
 def _spelled(poly: Poly) -> str:
     """As str(poly), whose buffer python-flint never frees."""
+    check_deadline()
     terms = []
     for powers, weight in zip(poly.monoms(), poly.coeffs()):
         factors = [name if n == 1 else f"{name}^{n}" for name, n in compress(zip(_NAMES, powers), powers)]
@@ -105,7 +107,8 @@ def _spelled(poly: Poly) -> str:
 
 
 def _product(a: Poly, b: Poly) -> Poly:
-    if (work := len(a) * len(b)) > MAX_PRODUCT_WORK:
+    if (work := len(a) * len(b)) > LONG:
+        check_deadline()
         check_size(work, MAX_PRODUCT_WORK, "products of polynomial terms")
     return a * b
 
@@ -136,6 +139,8 @@ def _monic(num: Poly, den: Poly) -> Coefficient:
 
 
 def quotient(num: Poly, den: Poly) -> Coefficient:
+    if len(num) > LONG:
+        check_deadline()
     common = num.gcd(den)
     return _monic(num, den) if common.is_one() else _monic(num / common, den / common)
 
@@ -147,12 +152,12 @@ def factor_poly(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
     if (degree := poly.total_degree()) == 1:
         content = rational_content(poly.coeffs())
         return content, [(poly / content, 1)]
-    if len(poly) > 1500:
+    if len(poly) > LONG:
         check_size(
             len(poly) * sum(n > 0 for n in poly.degrees()), MAX_FACTORED_SIZE, "terms times symbols in a formula"
         )
     # Factoring cannot be interrupted, and a huge polynomial gains nothing from a full one.
-    constant, factors = poly.factor_squarefree() if degree > 150 or len(poly) > 1500 else poly.factor()
+    constant, factors = poly.factor_squarefree() if degree > 150 or len(poly) > LONG else poly.factor()
     return constant, [(factor, int(n)) for factor, n in factors]
 
 

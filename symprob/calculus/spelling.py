@@ -116,7 +116,8 @@ def combine_powers(powers: Powers) -> Powers:
             ratio = None if other is E or not shared.mask or is_root else (exponent / shared).rational
             if ratio is None:
                 continue
-            if base.rational is not None and other.rational is not None and (ratio.q == 1 or other.rational > 0):
+            numbers = base.rational, other.rational
+            if None not in numbers and (min(numbers) > 0 or wholeness(shared / ratio.q)):
                 found[i] = other ** int(ratio.q) * base ** int(ratio.p), shared / ratio.q
                 break
             if (

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from symprob.calculus.cases import supposing
 from symprob.calculus.complexes import as_exponentials, real_part, require_nonzero, vanishes
-from symprob.calculus.decisions import NIL, NONNEG, POS, Guard, Split, decide, holds
+from symprob.calculus.decisions import NIL, NONNEG, POS, Guard, Split, decide, holds, wholeness
 from symprob.calculus.elementary import NotReal, log, power, sqrt
 from symprob.calculus.form import COMPLEX, ONE, ZERO, Form, Singular, Symbol, of_atom, total
 from symprob.calculus.functions import atan, factorial, gamma, polygamma, polygamma_step, polylog, zeta
 from symprob.calculus.hypergeometric import MAX_HEAD, hypergeometric, numeric_sum, require_inside_unit_disc, series_sum
-from symprob.calculus.identities import outer_atoms
+from symprob.calculus.identities import outer_atoms, replace_atoms
 from symprob.calculus.kernel import Kernel, partial_fractions, view
 from symprob.calculus.limits import End, divergence, infinity, is_infinite, limit
 from symprob.calculus.structure import as_polynomial, coefficients
@@ -43,10 +43,21 @@ def summation(body: Form, k: Symbol, low: Form | None, high: Form | None) -> For
                 return _closed(refreshed(body, k.bit), k, low, high, count)
         except (NoClosedForm, Singular, NotReal):
             if count is None:
+                if (rest := _without_zero_terms(body, k)) != body:
+                    return summation(rest, k, low, high) if rest else ZERO
                 if high is None and not body.mask & COMPLEX and (value := _divergent_value(body, k)):
                     return value
                 raise NoClosedForm from None
     return _listed(body, k, low, count)
+
+
+def _without_zero_terms(body: Form, k: Symbol) -> Form:
+    """1/gamma(k - r + 1) is zero up to k = r, so the range is cut there."""
+
+    def is_pole(u: Form) -> bool:
+        return bool(coefficients(u, k, 1) and wholeness(u)) and not holds(u, POS)
+
+    return replace_atoms(body, lambda a, n: ZERO if a.head == "gamma" and n < 0 and is_pole(a.args[0]) else None)
 
 
 def _divergent_value(body: Form, k: Symbol) -> Form:

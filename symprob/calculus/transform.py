@@ -179,9 +179,10 @@ def derivative(form: Form, x: Symbol) -> Form:
         if type(c) is Ratio and c.mask & x.bit and (slope := c.derivative(x.index)):
             parts.append(Form({monomial: slope}))
         for factor, exponent in monomial:
-            if isinstance(exponent, Form) and exponent.has(x):
-                logarithm = ONE if factor is EXP else log(factor.args[0])
-                parts.append(Form({monomial: c}) * derivative(exponent, x) * logarithm)
+            if isinstance(exponent, Form) and (growth := derivative(exponent, x)):
+                if factor is not EXP and surely(factor.args[0], NEG):
+                    raise NoClosedForm("differentiate an alternating power")
+                parts.append(Form({monomial: c}) * growth * (ONE if factor is EXP else log(factor.args[0])))
             if factor.mask & x.bit:
                 lowered = term(c, [(a, e - 1 if a is factor else e) for a, e in monomial])
                 parts.append(lowered * exponent * _atom_derivative(factor, x))

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import sympy
 from flint import fmpq
 
-from symprob.calculus import open_forms
+from symprob.calculus import cancellation, open_forms
 from symprob.calculus.building import added, multiplied, raised, unevaluated
+from symprob.calculus.cancellation import in_powers_of_both_ends, is_high_polynomial, loses_all_digits
 from symprob.calculus.decisions import NEG, NONNEG, POS, sign, surely, wholeness
 from symprob.calculus.elementary import sqrt
 from symprob.calculus.factoring import fully_factored, monomials
@@ -48,10 +49,12 @@ from symprob.calculus.spelling import (
     with_exponential_inside,
 )
 from symprob.calculus.structure import has_head, powers_in
+from symprob.calculus.transform import OPEN_HEADS
 from symprob.calculus.workspace import check_deadline, ws
 
 MAX_TIDIED_TERMS = 60
 MIN_POWER_TERMS, MAX_POWER_ATOMS = 5, 3
+LONG_CONSTANT = 150  # characters of its key
 MAX_ORIENTED_SIZE = 400  # the sign of a longer sum costs more to find than it adds to its looks
 _CONSTANTS = {
     "pi": sympy.pi,
@@ -86,7 +89,15 @@ def write(form: Form, tidy: bool = True) -> sympy.Expr:
         return rational(value)
     with quick_proofs():  # signs only affect the spelling
         sketch = Writer(tidy).sketch(form)
-    return sketch.build()
+    expr = sketch.build()
+    if tidy and _is_long_constant(form) and loses_all_digits(expr):
+        return cancellation.Add(*(write(part) for part in form.summands()))
+    return expr
+
+
+def _is_long_constant(form: Form) -> bool:
+    is_long = len(form.terms) > 1 and not form.mask & ~COMPLEX and len(form.key) > LONG_CONSTANT
+    return is_long and not has_head(form, *OPEN_HEADS, "+oo", "-oo", "epsilon", "point")
 
 
 def in_exact_logarithms(expr: sympy.Expr) -> sympy.Expr:
@@ -134,7 +145,7 @@ class Writer:
         return found
 
     def _spellings(self, form: Form) -> Iterator[Sketch]:
-        if self.tidy and len(form.terms) > MIN_POWER_TERMS:
+        if self.tidy and (len(form.terms) > MIN_POWER_TERMS or is_high_polynomial(form)):
             powers = list(self._as_power(form))
             yield from powers
             if powers:
@@ -157,8 +168,8 @@ class Writer:
             return
         for start, rest in ((ZERO, form), (ONE, form - 1)):
             constant, powers = fully_factored(rest)
-            longest = max((len(base.terms) for base in powers), default=0)
-            if longest <= len(form.terms) // 3 and not _splits_a_power(list(powers.items())):
+            longest = max(map(_length, powers), default=0)
+            if longest <= _length(form) // 3 and not _splits_a_power(list(powers.items())):
                 whole = self._product(constant, list(powers.items()))
                 yield _call(added, [self.sketch(start), whole]) if start else whole
                 return
@@ -231,9 +242,11 @@ class Writer:
             if (n := exponent.integer) is not None and (len(base.terms) > 1 or len(getattr(base.plain, "num", ())) > 1):
                 if n % 2 == 0 and len({w > 0 for _, w in monomials(base)}) == 1:
                     continue
-                if len(base.key) > MAX_ORIENTED_SIZE:
-                    continue
-                if (signs := sign(base)) & NEG and not signs & POS:
+                if terms := in_powers_of_both_ends(base):
+                    signs = NEG if all(weight < 0 for weight, _ in terms) else POS
+                else:
+                    signs = sign(base) if len(base.key) <= MAX_ORIENTED_SIZE else POS
+                if signs & NEG and not signs & POS:
                     powers[i], constant = (-base, exponent), -constant if n % 2 else constant
                 elif signs & NEG and n % 2 and len({w > 0 for _, w in monomials(base)}) == 2:
                     unsure = i
@@ -271,6 +284,8 @@ class Writer:
         factors = base.factored()[1]
         if len(factors) > 1 or factors[0][1] != 1 or factors[0][0].atom is not None or len(monomials(base)) == 1:
             return self.sketch(base)
+        if self.tidy and (terms := in_powers_of_both_ends(base)):
+            return _call(added, [self._times(*term) for term in terms], len(terms) - 1)
         if len(base.terms) == 1:
             return self._expanded(base)
         variants = _variants(base) if self.tidy and len(base.terms) <= MAX_TIDIED_TERMS else [base]
@@ -289,6 +304,10 @@ class Writer:
         if (head in _NO_RULES and factor.args[-1].mask) or (head == "log" and _is_plain_logarithm(factor.args[0])):
             function = partial(unevaluated, function)
         return _call(function, [self.sketch(arg) for arg in factor.args])
+
+
+def _length(form: Form) -> int:
+    return len(getattr(form.plain, "num", form.terms))
 
 
 def _is_plain_logarithm(u: Form) -> bool:

@@ -10,23 +10,25 @@ import sympy
 
 from symprob.calculus.cases import cases
 from symprob.calculus.decisions import NEG, NIL, POS
-from symprob.calculus.form import ZERO, Form, as_form
+from symprob.calculus.form import ZERO, as_form
 from symprob.calculus.intervals import Cell, partition
 from symprob.calculus.open_forms import compiled, has_open_form
 from symprob.calculus.pieces import Piece, piecewise, tidied
+from symprob.calculus.ratio import common_denominator
 from symprob.calculus.workspace import check_deadline, ws
 from symprob.calculus.writing import write
 from symprob.engine.given import Given
 from symprob.engine.lowering import observes_density, supports_of
-from symprob.engine.nodes import Node, is_whole, relation
+from symprob.engine.nodes import Node, is_countable, is_whole, relation
 from symprob.engine.sampling import without_statistics
 from symprob.engine.sources import NamedLaw, RowsLaw, Source, ancestry
-from symprob.errors import ModelError, UndefinedError, UnsupportedError
+from symprob.errors import LimitError, ModelError, UndefinedError, UnsupportedError
 
 Array = Any
 FEW_MEMBERS = 300  # to draw so many is quicker than to invert the cdf of their statistic
 MAX_VALUES = 10_000_000
 CHECKED = 12
+ROUNDING = 1e-14  # a value of a discrete quantity that is this share short of a whole number is that number
 _SAME_IN_NUMPY = (sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.tan, sympy.atan, sympy.sinh, sympy.cosh, sympy.tanh)
 
 
@@ -78,11 +80,10 @@ class Drawer:
         batches: list[list[Array]] = []
         found, tried = 0, 0
         sources = ancestry([*nodes, *conditions])
+        if any(condition.op in ("likelihood", "formula", "mul", "pow") for condition in conditions):
+            return None  # it is a weight, and no event
         while found < size or not batches:
-            if (
-                any(c.op in ("likelihood", "formula", "mul", "pow") for c in conditions)
-                or tried > 100_000 + 1000 * found
-            ):
+            if tried > 100_000 + 1000 * found:
                 return None
             self.size, self.values = max(size, 1000) if conditions else size, {}
             with self.np.errstate(all="ignore"):
@@ -97,11 +98,7 @@ class Drawer:
         check_deadline()
         np, law = self.np, source.law
         if isinstance(law, NamedLaw):
-            parameters = [
-                self(p).astype(np.int64) if d.whole else self(p)
-                for p, d in zip(law.inputs, law.family.parameters.values())
-            ]
-            return np.asarray(law.family.draw(self.generator, self.size, *parameters), float)
+            return self._from_family(source)
         if isinstance(law, RowsLaw):
             return self._from_rows(source)
         earlier = [p for p in source.parents if p.node in self.values]
@@ -111,14 +108,21 @@ class Drawer:
             earlier = [p for p in earlier if p not in law.members]
         members = [p for p in earlier if p in law.members]
         held = frozenset(earlier) - set(members)
-        conditions = [relation(member.node - Source(member.name, member.is_integer).pin(), NIL) for member in members]
+        drawn = {member: Source(member.name, member.is_integer).pin() for member in members}
+        conditions = [relation(member.node - x, NIL) for member, x in drawn.items()]
         with supports_of(held):
-            symbols = [s.symbol for s in earlier if s in held] + [
-                m.node - c.args[0] for m, c in zip(members, conditions)
-            ]
-            order = [s for s in earlier if s in held] + members
-            known = [(write(x if isinstance(x, Form) else x.data), self(s.node)) for x, s in zip(symbols, order)]
+            known = [(write(drawn.get(s) or s.symbol), self(s.node)) for s in earlier]
             return self._by_inversion(Given(conditions, held), source.node, known)
+
+    def _from_family(self, source: Source) -> Array:
+        np, law = self.np, source.law
+        inputs = zip(map(self, law.inputs), law.family.parameters.values())
+        try:
+            with np.errstate(invalid="raise"):
+                parameters = [values.astype(np.int64) if domain.whole else values for values, domain in inputs]
+            return np.asarray(law.family.draw(self.generator, self.size, *parameters), float)
+        except (ValueError, FloatingPointError):
+            raise LimitError(f"the parameters of {source.name} are too large to draw from. Try clt().") from None
 
     def _from_rows(self, source: Source) -> Array:
         np, law = self.np, source.law
@@ -212,7 +216,11 @@ class Drawer:
             case "const":
                 return _number(item.data)
             case "affine":
-                return _number(item.data[0]) + _number(item.data[1]) * args[0]
+                unit = common_denominator(c.rational for c in item.data)  # one rounding, so 5/3 + 1/3 is 2
+                shift, scale = (_number(c * unit if unit < 2**53 else c) for c in item.data)
+                return (shift + scale * args[0]) / (unit if unit < 2**53 else 1)
+            case "floor" if is_countable(item.args[0]):
+                return np.floor(args[0] + ROUNDING * np.maximum(abs(args[0]), 1) * (args[0] % 1 > 0.999))
             case "add":
                 return sum(_number(c) * arg for c, arg in zip(item.data, args))
             case "rel":

@@ -1,6 +1,6 @@
 """The joint law of statistics of a finite sample, by going through the values in order and counting each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from math import comb
 from typing import Any, NamedTuple
@@ -60,15 +60,16 @@ def statistics_table(kinds: list[Kind], n: int, ranks: Sequence[int], distinct: 
         kinds = [Kind(None, weight, shares) for shares, weight in alike.items()]
     elif replace and not kinds[0].shares and len({kind.weight for kind in kinds}) == 1:
         return distinct_table(as_form(len(kinds)), n)
-    ways: Callable[[Weight, int, int], Weight] = (
-        (lambda w, c, left: comb(left, c) * w**c) if replace else (lambda w, c, left: comb(w, c))
-    )
     states: dict[tuple[Any, ...], Weight] = {(0, (0,) * len(kinds[0].shares), (), 0): 1}
     work, remaining = 0, size
     only_ranks = bool(ranks) and not distinct and not kinds[0].shares
 
     def any_way(weight: Weight, count: int) -> Weight:
+        check_deadline()
         return weight**count if replace else comb(weight, count)
+
+    def ways(weight: Weight, count: int, left: int) -> Weight:
+        return any_way(weight, count) * (int(fmpz.bin_uiui(left, count)) if replace else 1)
 
     for i, kind in enumerate(kinds):
         following: dict[tuple[Any, ...], Weight] = {}
@@ -77,7 +78,6 @@ def statistics_table(kinds: list[Kind], n: int, ranks: Sequence[int], distinct: 
         check_size(work + steps * (len(kinds) - i), MAX_WORK, "steps to count a sample")
         work += steps
         for (used, totals, placed, seen), weight in states.items():
-            check_deadline()
             left = n - used
             counts: dict[int, Weight] = {left: ways(kind.weight, left, left)}
             if i < len(kinds) - 1 and left:

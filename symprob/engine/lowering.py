@@ -6,14 +6,14 @@ from typing import NamedTuple, TypeVar
 
 from symprob.calculus.cases import Guards, assumed, cases, where
 from symprob.calculus.decisions import NEG, NIL, NONNEG, NONPOS, Guard, Split, decide, holds, settled, surely, wholeness
-from symprob.calculus.elementary import NotReal
+from symprob.calculus.elementary import NotReal, by_parity
 from symprob.calculus.facts import reduced
 from symprob.calculus.form import ONE, PI, ZERO, Form, Singular, Symbol, as_form
 from symprob.calculus.preimage import MAX_HALF_TURNS
 from symprob.calculus.regions import EPSILON, Term, joined, multiply
 from symprob.calculus.workspace import check_size, record, setting, ws
 from symprob.engine.evaluation import Evaluator
-from symprob.engine.nodes import Node, as_node, conjuncts, negation, variables_of
+from symprob.engine.nodes import Node, as_node, conjuncts, negation, node, variables_of
 from symprob.engine.sources import DensityLaw, NamedLaw, RowsLaw, Source, TermsLaw, ancestry
 from symprob.errors import UnsupportedError
 from symprob.model.variable import lineage
@@ -62,6 +62,8 @@ class Lowering(Evaluator):
         return settled(item.data.symbol)
 
     def __call__(self, item: Node) -> Form:
+        if self.solving and item.op in ("pow", "fn") and item.variables:
+            return by_parity(super().__call__(item))
         if self.solving or item.op not in ("rel", "abs", "order"):
             return super().__call__(item)
         self.solving = True
@@ -262,8 +264,7 @@ class Lowering(Evaluator):
         if target.density:
             factor = self._point_mass(target.node, target.at)
         else:
-            with self.knowing(variables_of([target.node])):
-                factor = self._terms(lambda: Term((), ONE if holds(self(target.node) - target.at, NIL) else ZERO))
+            factor = self.factor_of(node("rel", [target.node - target.at], NIL))
         self.factors.append(factor)
         record("target", target=target, factor=factor)
 

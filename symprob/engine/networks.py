@@ -13,6 +13,7 @@ from symprob.calculus.workspace import check_deadline, check_size, record
 from symprob.engine.finite import Table, row_of, support_size, tabulate
 from symprob.engine.nodes import Node, variables_of
 from symprob.engine.sources import Source, ancestry
+from symprob.errors import ModelError
 
 MIN_SOURCES = 8  # a smaller network is quicker without arrays
 MAX_KEPT = 4096
@@ -33,8 +34,11 @@ def network_table(targets: Sequence[Node], factors: list[Node]) -> Table | None:
     ):
         return None
     network = Network()
-    if not all(map(network.add_source, sources)) or not all(map(network.add_factor, factors)):
-        return None
+    try:
+        if not all(map(network.add_source, sources)) or not all(map(network.add_factor, factors)):
+            return None
+    except ModelError:
+        return None  # a formula has no value for some combination of values, which perhaps cannot happen
     record("network", sources=sources, kept=kept)
     return tabulate(targets, [], ([source.node for source in kept], network.table(kept)))
 

@@ -1,6 +1,7 @@
 """The order in which a table takes up the nodes of a finite model, chosen so that few are needed at once."""
 
 import heapq
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 from symprob.calculus.form import ONE
@@ -18,6 +19,7 @@ def schedule(roots: Collection[Node], known: Collection[Node]) -> dict[Node, Seq
     chains: dict[Node, Node] = {}
 
     def inputs_of(item: Node) -> Sequence[Node]:
+        check_deadline()
         args = item.data.law.inputs if item.op == "var" else item.args if item.variables else ()
         inputs[item] = [
             arg if len(arg.args) < 3 else chains.get(arg) or chains.setdefault(arg, in_pairs(arg)) for arg in args
@@ -35,14 +37,15 @@ def _eagerly(program: dict[Node, Sequence[Node]]) -> dict[Node, Sequence[Node]]:
         for arg in args if item.op != "var" else ():
             users.setdefault(arg, []).append(item)
     done: dict[Node, Sequence[Node]] = {}
+    awaited = Counter(user for arg, own in users.items() if arg in program for user in own)
     for first in sorted(program, key=lambda item: bool(item.variables)) if users else program:
         ready = [first]
         while ready:
             if (item := ready.pop()) not in done:
                 done[item] = program[item]
-                ready += [
-                    u for u in users.get(item, ()) if all(arg in done or arg not in program for arg in program[u])
-                ]
+                for user in users.get(item, ()):
+                    awaited[user] -= 1
+                    ready += [] if awaited[user] else [user]
     return done
 
 

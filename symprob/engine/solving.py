@@ -30,6 +30,7 @@ from symprob.engine.models import Model
 from symprob.engine.nodes import Node, every, symbols_of
 from symprob.errors import LimitError, ModelError, SymprobError, UndefinedError, UnsupportedError
 from symprob.model.events import as_event
+from symprob.model.numbers import leaves
 from symprob.model.samples import Sample
 from symprob.model.variable import variables_in
 
@@ -150,7 +151,7 @@ class Run:
     def result(self) -> Any:
         """The answer. Every failure on the way becomes a refusal."""
         try:
-            if not self.query.is_complex and any(s.has(sympy.I) and variables_in(s) for s in self.query.subjects):
+            if not self.query.is_complex and any(map(_is_complex, self.query.subjects)):
                 raise ModelError("the expression has the imaginary unit in it, but a random variable must be real.")
             return self._with_edges([], None)
         except SymprobError:
@@ -262,6 +263,10 @@ class Run:
             else:
                 pieces.append(Piece(guards, None if isinstance(answer, UndefinedError) else answer))
         return pieces, shape
+
+
+def _is_complex(subject: sympy.Basic) -> bool:
+    return any(leaf is sympy.I for leaf in leaves(subject)) and bool(variables_in(subject))
 
 
 def _fix_pinned(model: Model) -> None:

@@ -17,7 +17,7 @@ from symprob.calculus.form import Form, Symbol, new_symbol, release
 from symprob.calculus.ratio import common_denominator
 from symprob.calculus.regions import Term
 from symprob.calculus.structure import mask_of
-from symprob.calculus.workspace import ws
+from symprob.calculus.workspace import check_size, ws
 from symprob.engine.nodes import TRUE, Node, as_node, const, node, relation, selection, variables_of
 from symprob.families.family import Family
 from symprob.model.variable import lineage, real_symbol
@@ -25,6 +25,7 @@ from symprob.model.variable import lineage, real_symbol
 Value = Any  # int | fmpq | Form: a Form only if it is not rational
 Weight = Any  # as a Value, or an fmpz, or a Node if it is random
 Row = Mapping[Value, Weight]
+MAX_IRRATIONAL = 5000  # each is a branch of one node, and takes a column in a table
 _indices = count()
 _DEPTH = attrgetter("depth")
 
@@ -213,6 +214,7 @@ def named_node(name: str, family: Family, parameters: Iterable[Any], definition:
 
 
 def decoded(index: Node, values: list[Value]) -> Node:
+    check_size(len(values), MAX_IRRATIONAL, "irrational or symbolic values in one table")
     branches = [(relation(index - i, NIL), const(value)) for i, value in enumerate(values)]
     return selection([*branches[:-1], (TRUE, branches[-1][1])])
 

@@ -84,7 +84,7 @@ NEGATIVE_BINOMIAL = Family(
         * power(p, r)
         * power(1 - p, k)
     ),
-    draw=lambda rng, size, r, p: rng.negative_binomial(r, p, size),
+    draw=lambda rng, size, r, p: rng.poisson(rng.gamma(r, (1 - p) / p, size)),  # numpy's own refuses r = 0
     guess=lambda s: (s.ratio(0) / (2 * s.ratio(1) - s.ratio(0)), 1 - 2 * s.ratio(1) + s.ratio(0)),
     discrete=True,
     points=lambda r, p: [(1 - p, 0), (r, 0)],

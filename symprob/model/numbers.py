@@ -64,8 +64,21 @@ def read_sympy_float(value: sympy.Float) -> sympy.Expr:
     return read_float(double) if value == double and value._prec <= 53 else sympy.Rational(str(value))
 
 
+def leaves(*exprs: sympy.Basic) -> list[sympy.Basic]:
+    """The atoms. sympy's own walks visit a shared part each time, which can take exponentially long."""
+    seen, found, waiting = set(), [], list(exprs)
+    while waiting:
+        if id(part := waiting.pop()) not in seen:
+            seen.add(id(part))
+            if part._args:
+                waiting += part._args
+            else:
+                found.append(part)
+    return found
+
+
 def without_floats(expr: sympy.Basic) -> sympy.Basic:
-    floats = expr.atoms(sympy.Float)
+    floats = [leaf for leaf in leaves(expr) if isinstance(leaf, sympy.Float)]
     return expr.xreplace({value: read_sympy_float(value) for value in floats}) if floats else expr
 
 

@@ -13,7 +13,7 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symprob.errors import ModelError
-from symprob.model.numbers import Label, value_or_label, values_or_labels
+from symprob.model.numbers import Label, leaves, value_or_label, values_or_labels
 
 T = TypeVar("T")
 # Identities rise with time, and differ between processes, so that variables pickled apart stay apart.
@@ -183,7 +183,7 @@ def variables_in(*exprs: Any) -> list[RandomVariable]:
     """The random variables of these expressions, in the order in which they were made."""
     if len(exprs) == 1 and type(exprs[0]) is RandomVariable:
         return [exprs[0]]
-    found = {s for expr in exprs if not expr.is_Number for s in expr.free_symbols if isinstance(s, RandomVariable)}
+    found = {leaf for leaf in leaves(*exprs) if isinstance(leaf, RandomVariable)}
     return sorted(found, key=lambda variable: (variable.identity[0], variable.name))
 
 

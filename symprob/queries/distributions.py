@@ -25,7 +25,7 @@ from symprob.engine.nodes import Node, every, relation
 from symprob.engine.solving import Function, Options, Query, listed, solve
 from symprob.engine.sources import NamedLaw, ancestry
 from symprob.errors import LimitError, ModelError, UndefinedError, UnsupportedError
-from symprob.model.numbers import Label, exact, value_or_label
+from symprob.model.numbers import Label, exact, leaves, value_or_label
 from symprob.model.variable import RandomVariable, check_label, lineage, variables_in
 
 MAX_DETOUR = 1.5  # seconds that a derivation may spend on a cdf that the density does not need
@@ -46,7 +46,7 @@ def _symbols_used(items: Sequence[Any], options: Options) -> set[sympy.Symbol]:
     exprs = [e for e in (*items, *listed(options.get("given")), *assumptions) if isinstance(e, sympy.Basic)]
     for variable in lineage(variables_in(*exprs), lambda v: v.law.parents):
         exprs += variable.law.expressions
-    return {symbol for expr in exprs if not expr.is_Number for symbol in expr.free_symbols}
+    return {leaf for leaf in leaves(*exprs) if leaf.is_Symbol}
 
 
 def _at(

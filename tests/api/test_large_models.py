@@ -75,3 +75,11 @@ def test_the_variance_of_a_long_sum():
 
 def test_the_quantile_of_a_large_count():
     assert sp.quantile(sp.Binomial("K", 10000, 0.3), 0.9) == int(stats.binom(10000, 0.3).ppf(0.9))
+
+
+def test_a_formula_with_no_value_for_parents_that_cannot_happen():
+    A = sp.Bernoulli("A", Rational(1, 2))
+    B = sp.Bernoulli("B", 1 - A / 2)
+    signs = [sp.Bernoulli("W", A / (A + B)), *(sp.Bernoulli(f"C{i}", (A + B) / 3) for i in range(5))]
+    expected = sum(Rational(1, 4) * Rational(1, 1 + b) * Rational(1 + b, 3) ** 5 for b in (0, 1))
+    assert sp.P(And(*(sign.eq(1) for sign in signs))) == expected

@@ -5,6 +5,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import reduce
 from itertools import count
 from threading import Barrier
 
@@ -14,7 +15,7 @@ import sympy
 from sympy import Symbol
 from threads import map_interleaved
 
-from symprob import Exponential, Gumbel, Joint, LimitError, cdf, iid, kurtosis
+from symprob import Categorical, Die, DiscreteUniform, Exponential, Gumbel, Joint, LimitError, cdf, iid, kurtosis
 
 from .workloads import assert_right_answers, endless, seconds_to_stop
 
@@ -32,6 +33,22 @@ def test_a_timeout_holds_where_sympy_would_evaluate_a_nested_integral():
     with suppress(LimitError):
         cdf(average, y, given=(average >= 3) & (average >= X), timeout=2)
     assert time.monotonic() - start < 3
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        lambda: iid(Categorical("A", {1: 0.2, 2: 0.3, 3: 0.5}), 20_000).distinct() ** 3 * iid(Die("D"), 9).var(),
+        lambda: reduce(lambda total, i: total + Die(f"B{i}", 2) * total, range(24), Die("A")),
+        lambda: sympy.Min(iid(DiscreteUniform("X", [1, sympy.sqrt(2), sympy.sqrt(3), 2]), 64).sum(), 2),
+    ],
+    ids=["counting a sample", "shared parts", "irrational values"],
+)
+def test_a_timeout_holds_in_each_kind_of_long_work(subject):
+    X, start = subject(), time.monotonic()
+    with suppress(LimitError):
+        kurtosis(X, timeout=0.3)
+    assert time.monotonic() - start < 1.3
 
 
 def test_a_timeout_works_off_the_main_thread():

@@ -8,7 +8,7 @@ from sympy import LambertW, Rational, binomial, factorial, gamma, pi, rf
 import symprob as sp
 from symprob import E, ModelError, P, UnsupportedError
 
-from .values import poisson_mean
+from .values import assert_exact, poisson_mean
 
 HALF = Rational(1, 2)
 U, Z, D, K = sp.Uniform("U", 0, 1), sp.Normal("Z", 0, 1), sp.Die("D"), sp.Poisson("K", 2)
@@ -80,3 +80,12 @@ def test_a_function_that_is_not_real_and_finite(expr):
 def test_no_integral_is_written_across_a_pole(expr):
     with pytest.raises((UnsupportedError, sp.UndefinedError)):
         E(expr)
+
+
+@pytest.mark.parametrize("order", [1, 2, 5])
+def test_factorial_moments_of_a_symbolic_order(order):
+    r = sympy.Symbol("r", integer=True, positive=True)
+    falling = sp.E(sympy.ff(sp.Poisson("K", 3), r))
+    choices = sp.E(sympy.binomial(sp.Binomial("K", 4, 0.5), r))
+    assert_exact(falling.subs(r, order), 3**order)
+    assert_exact(choices.subs(r, order), sympy.binomial(4, order) / 2**order)
