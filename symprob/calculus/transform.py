@@ -121,7 +121,7 @@ def _substitute_open_form(factor: Atom, x: Symbol, value: Form) -> Form:
         if split.mentions(k):
             raise NoClosedForm from None  # the body would need cases in its own variable
         raise
-    return of_atom(atom(factor.head, body, bound, low, high, bound=bound.mask))
+    return of_atom(atom(factor.head, body, bound, low, high, bound=bound.mask)) if body else ZERO
 
 
 def _substitute_ratio(coefficient: Coefficient, x: Symbol, value: Form) -> Form:

@@ -262,7 +262,8 @@ def _by_sample_moments(given: Given, item: Node) -> Form:
     )
     statistics = sorted(own([item]), key=lambda source: source.serial)
     others = item.variables - set(statistics)
-    kinds = {getattr(source.law, "kind", None) for source in statistics}
+    # A member may itself be a total, of a sample of its own.
+    kinds = {s.law.kind if getattr(s.law, "sample", None) is sample else None for s in statistics}
     if kinds not in ({"total"}, {"distinct"}) or own([*given.conditions, *(s.node for s in others)]):
         raise Inapplicable
     held = frozenset(others | {parent for source in statistics for parent in source.parents})

@@ -89,3 +89,9 @@ def test_an_order_statistic_beside_a_member(rank):
 def test_an_order_statistic_beside_a_member_of_a_large_sample():
     sample, miss = iid(sp.Bernoulli("B", QUARTER), 64), 1 - QUARTER
     assert P(sample[58] < sample.order(63)) == miss * (1 - miss**63 - 63 * QUARTER * miss**62)
+
+
+def test_a_member_that_is_the_mean_of_a_sample_of_its_own():
+    means = iid(iid(sp.Bernoulli("B", QUARTER), 2).mean(), 5)
+    assert E(means.var() - means[3]) == QUARTER * (1 - QUARTER) / 2 - QUARTER
+    assert sp.Cov(means.sum(), means[3]) == QUARTER * (1 - QUARTER) / 2

@@ -120,3 +120,8 @@ def test_a_chance_that_vanishes_for_small_values_of_a_count(sides):
     assert_value(sp.entropy(distinct).subs(j, sides), stats.entropy(chances))
     assert_value(sp.kl(sp.Die("F", 3), distinct).subs(j, sides), stats.entropy([1, 1, 1], chances))
     assert set(sp.law(distinct).support.subs(j, sides)) == set(counts)
+
+
+def test_a_quotient_of_open_sums_that_both_vanish_at_an_edge():
+    K, C = sp.Geometric("K", p), sp.Cauchy("C", 0, 1)
+    assert_value(sp.P(C > -2, given=K + C < 0).subs(p, 1), 1 - stats.cauchy.cdf(-2) / stats.cauchy.cdf(-1))
