@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from symprob.calculus.complexes import real_part, require_nonzero, vanishes
+from symprob.calculus.complexes import real_and_imaginary, real_part, require_nonzero, vanishes
 from symprob.calculus.decisions import NIL, NONNEG, POS, decide, holds, surely
 from symprob.calculus.elementary import absolute, exp, log, power, sqrt
 from symprob.calculus.factoring import cancelled
@@ -107,6 +107,8 @@ def _power_of_line(kernel: Kernel, line: Form, slope: Form) -> Form:
         return total(parts) / step
     rate = -require_nonzero(slope) / step
     if (n := order.integer) is not None and n <= 0 and list(weights) == [0]:
+        if line.mask & COMPLEX and real_and_imaginary(rate * line)[1].has(kernel.x):
+            raise NoClosedForm  # the argument may cross the branch cut
         value = exponential_integral(-rate * line)
         for i in range(-1, n - 1, -1):
             value = (line**i * exp(-rate * line) + rate * value) / i

@@ -20,15 +20,14 @@ SYMPY_BITS, FLOAT_BITS = 300, 60  # sympy's evalf gives up at about the first
 MAX_BITS = 1 << 18
 
 
-def is_high_polynomial(form: Form) -> bool:
-    plain = form.plain
-    is_in_one_symbol = type(plain) is Ratio and plain.den is None and form.mask.bit_count() == 1
-    return is_in_one_symbol and len(plain.num) > MIN_DEGREE
+def is_in_one_symbol(form: Form) -> bool:
+    """Whether it is a polynomial in just one."""
+    return type(form.plain) is Ratio and form.plain.den is None and form.mask.bit_count() == 1
 
 
 def in_powers_of_both_ends(form: Form) -> list[tuple[fmpq, Powers]] | None:
     """A polynomial as a sum like that of a binomial tail, if on its symbol's range its own terms cancel."""
-    if not is_high_polynomial(form):
+    if not is_in_one_symbol(form) or len(form.plain.num) <= MIN_DEGREE:
         return None
     (x,) = symbols_in(form.mask)
     low, high = (end and end.value for end in ws.facts.range(x))

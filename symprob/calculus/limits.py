@@ -21,6 +21,7 @@ from symprob.calculus.form import (
     Atom,
     E,
     Form,
+    I,
     Singular,
     Symbol,
     as_form,
@@ -149,6 +150,9 @@ def _plain_limit(part: Form, x: Symbol, end: End) -> Form | None:
         ):
             direction = decide(real_part(line[1])) * end.side
             value, rest = _AT_INFINITY[factor.head][direction > 0], part / of_atom(factor) ** n
+            if factor.head == "Ei" and value is not None:  # it tends to one side of its branch cut, or along it
+                start, slope = (real_and_imaginary(c)[1] for c in line)
+                value = I * PI * (decide(slope) * end.side or decide(start))
             if direction and value is not None:
                 if not value and as_polynomial(rest, x):
                     return ZERO

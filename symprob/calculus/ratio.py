@@ -95,9 +95,10 @@ class Ratio:
 
 def _spelled(poly: Poly) -> str:
     """As str(poly), whose buffer python-flint never frees."""
-    check_deadline()
     terms = []
     for powers, weight in zip(poly.monoms(), poly.coeffs()):
+        if len(terms) % 64 == 8:
+            check_deadline()
         factors = [name if n == 1 else f"{name}^{n}" for name, n in compress(zip(_NAMES, powers), powers)]
         if factors and (weight == 1 or weight == -1):
             terms.append(("" if weight == 1 else "-") + "*".join(factors))

@@ -7,9 +7,16 @@ from symprob.calculus.cases import supposing
 from symprob.calculus.complexes import as_exponentials, real_part, require_nonzero, vanishes
 from symprob.calculus.decisions import NIL, NONNEG, POS, Guard, Split, decide, holds, wholeness
 from symprob.calculus.elementary import NotReal, log, power, sqrt
-from symprob.calculus.form import COMPLEX, ONE, ZERO, Form, Singular, Symbol, of_atom, total
+from symprob.calculus.form import COMPLEX, MAX_EXPANDED_POWER, ONE, ZERO, Form, Singular, Symbol, of_atom, total
 from symprob.calculus.functions import atan, factorial, gamma, polygamma, polygamma_step, polylog, zeta
-from symprob.calculus.hypergeometric import MAX_HEAD, hypergeometric, numeric_sum, require_inside_unit_disc, series_sum
+from symprob.calculus.hypergeometric import (
+    MAX_HEAD,
+    Hypergeometric,
+    hypergeometric,
+    numeric_sum,
+    require_inside_unit_disc,
+    series_sum,
+)
 from symprob.calculus.identities import outer_atoms, replace_atoms
 from symprob.calculus.kernel import Kernel, partial_fractions, view
 from symprob.calculus.limits import End, divergence, infinity, is_infinite, limit
@@ -90,7 +97,7 @@ def _closed(body: Form, k: Symbol, low: Form, high: Form | None, count: int | No
         if high is None and kernel.growths and not kernel.functions and not (z := kernel.ratio()).mask & COMPLEX:
             decide(z - 1)  # the side decides convergence, so it is asked before whether they are equal
         if count is not None and (kernel.functions or kernel.powers):
-            values.append(numeric_sum(hypergeometric(kernel), low, count))
+            values.append(_long_sum(hypergeometric(kernel), low, count))
         elif any(factor.head != "gamma" for factor in kernel.functions):
             more, rest = _by_parts(kernel)
             primitive += more
@@ -106,6 +113,16 @@ def _closed(body: Form, k: Symbol, low: Form, high: Form | None, count: int | No
                     values.append(_polylogarithm(simple, low, high))
     finish = limit(primitive, k, End(None, 1)) if high is None else substitute(primitive, k, high + 1)
     return finish if is_infinite(finish) else finish - substitute(primitive, k, low) + total(values)
+
+
+def _long_sum(series: Hypergeometric, low: Form, count: int) -> Form:
+    """With symbols in it, a sum of moderate length is left to be listed, which gives a plain polynomial."""
+    try:
+        return numeric_sum(series, low, count)
+    except NoClosedForm:
+        if count <= MAX_EXPANDED_POWER:
+            raise
+    return series_sum(series, low, low + count - 1)
 
 
 def _telescoped(body: Form, k: Symbol) -> tuple[Form, Form]:

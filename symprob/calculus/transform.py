@@ -105,14 +105,14 @@ def _substitute_function(factor: Atom, exponent: int, x: Symbol, value: Form) ->
 def _substitute_open_form(factor: Atom, x: Symbol, value: Form) -> Form:
     body, bound, low, high = factor.args[0], *(substitute(arg, x, value) for arg in factor.args[1:])
     (k,), facts = symbols_in(bound.mask), ws.facts
-    if factor.head == "sum" and (last := (high - low).integer) is not None and -1 <= last < 12:
-        return total(substitute(substitute(body, k, factor.args[2] + i), x, value) for i in range(last + 1))
     if factor.head == "integral" and low == high:
         return ZERO
     for end, gap in ((low, k - low), (high, high - k)):
         if end not in (MINUS_INFINITY, PLUS_INFINITY):
             facts = facts.assume(Guard(gap, NONNEG if k.is_integer else POS), check=False) or facts
     try:
+        if factor.head == "sum" and (last := (high - low).integer) is not None and -1 <= last < 12:
+            return total(substitute(substitute(body, k, factor.args[2] + i), x, value) for i in range(last + 1))
         with setting(facts=facts):
             body = substitute(body, x, value)
     except NotReal:

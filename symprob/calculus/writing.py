@@ -14,7 +14,7 @@ from flint import fmpq
 
 from symprob.calculus import cancellation, open_forms
 from symprob.calculus.building import added, multiplied, raised, unevaluated
-from symprob.calculus.cancellation import in_powers_of_both_ends, is_high_polynomial, loses_all_digits
+from symprob.calculus.cancellation import in_powers_of_both_ends, is_in_one_symbol, loses_all_digits
 from symprob.calculus.decisions import NEG, NONNEG, POS, sign, surely, wholeness
 from symprob.calculus.elementary import sqrt
 from symprob.calculus.factoring import fully_factored, monomials
@@ -145,7 +145,7 @@ class Writer:
         return found
 
     def _spellings(self, form: Form) -> Iterator[Sketch]:
-        if self.tidy and (len(form.terms) > MIN_POWER_TERMS or is_high_polynomial(form)):
+        if self.tidy and _length(form) > MIN_POWER_TERMS and (len(form.terms) > 1 or is_in_one_symbol(form)):
             powers = list(self._as_power(form))
             yield from powers
             if powers:

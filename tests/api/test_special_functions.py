@@ -89,3 +89,11 @@ def test_factorial_moments_of_a_symbolic_order(order):
     choices = sp.E(sympy.binomial(sp.Binomial("K", 4, 0.5), r))
     assert_exact(falling.subs(r, order), 3**order)
     assert_exact(choices.subs(r, order), sympy.binomial(4, order) / 2**order)
+
+
+@pytest.mark.parametrize("frequency", [-2, 1])
+def test_an_exponential_integral_that_ends_beside_its_branch_cut(frequency):
+    t = sympy.Symbol("t", real=True)
+    result = sp.cf(sp.Exponential("X", 1) * sp.Exponential("Y", 1), t).subs(t, frequency)
+    expected = mpmath.quad(lambda x: mpmath.exp(-x) / (1 - 1j * frequency * x), [0, 1, mpmath.inf])
+    assert complex(result.evalf()) == pytest.approx(complex(expected))

@@ -58,3 +58,8 @@ def test_a_power_is_not_multiplied_out(count):
 def test_a_tiny_power_can_be_evaluated():
     result = cdf(iid(Exponential("T", 1), 100).max(), sympy.Rational(1, 100))
     assert float(result) == pytest.approx((-math.expm1(-0.01)) ** 100, rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize("count", [10, 1000])
+def test_at_least_one_success(count):
+    assert P(Binomial("K", count, p) >= 1) == 1 - (1 - p) ** count
