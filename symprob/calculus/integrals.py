@@ -62,6 +62,8 @@ def integrate(body: Form, x: Symbol, low: Form | None, high: Form | None) -> For
     with between(x, low, high):
         integral = Integral(x, low, high, Effort(MAX_TRIES, ws.proofs_tried + MAX_PROOFS))
         body = integral.prepared(body)
+        if body.mask & COMPLEX and not ws.known_finite and integral.divergent_value(body):
+            raise NoClosedForm  # waves may cancel where the absolute value has no integral
         try:
             return integral.of(body)
         except NoClosedForm:

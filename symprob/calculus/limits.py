@@ -108,7 +108,9 @@ def _refine(question: Callable[["Expansion"], T], x: Symbol, end: End) -> T:
 def _series_limit(series: Series) -> Form:
     growing, steady = series.part(1), series.part(0)
     if growing.terms or growing.errors:
-        return infinity(decide(growing.lead()[1]))
+        if (weight := growing.lead()[1]).mask & COMPLEX:
+            raise NoClosedForm
+        return infinity(decide(weight))
     if steady.errors or any(scale.growth for scale in steady.terms):
         raise Imprecise
     return total(steady.terms.values())
@@ -152,7 +154,7 @@ def _plain_limit(part: Form, x: Symbol, end: End) -> Form | None:
             value, rest = _AT_INFINITY[factor.head][direction > 0], part / of_atom(factor) ** n
             if factor.head == "Ei" and value is not None:  # it tends to one side of its branch cut, or along it
                 start, slope = (real_and_imaginary(c)[1] for c in line)
-                value = I * PI * (decide(slope) * end.side or decide(start))
+                value, direction = I * PI * (decide(slope) * end.side or decide(start)), direction or decide(slope)
             if direction and value is not None:
                 if not value and as_polynomial(rest, x):
                     return ZERO

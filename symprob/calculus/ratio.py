@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import compress
+from math import comb
 from typing import Any
 
 from flint import fmpq, fmpz
@@ -14,6 +15,8 @@ Poly = Any  # flint.fmpq_mpoly
 Coefficient = Any  # fmpq | Ratio
 LONG = 1500  # terms, beyond which work on a polynomial is slow
 MAX_PRODUCT_WORK = 50_000_000
+MAX_COMPOSED_AT_ONCE = 200_000
+MAX_POLYNOMIAL_TERMS = 500_000
 MAX_FACTORED_SIZE = 300_000  # about a second of factoring
 _BITS = [1 << index for index in range(RING_SIZES[-1])]
 _NAMES = [f"g{index}" for index in range(RING_SIZES[-1])]
@@ -122,6 +125,21 @@ def _power(poly: Poly, n: int) -> Poly:
     return _product(square, poly) if n % 2 else square
 
 
+def composed(poly: Poly, index: int, value: Coefficient) -> Poly:
+    """The polynomial with a number or another polynomial for one generator."""
+    if type(value) is not Ratio:
+        return poly.subs({index: value})
+    degree = int(poly.degrees()[index])
+    if len(poly) * comb(degree + len(value.num) - 1, degree) <= MAX_COMPOSED_AT_ONCE:
+        return poly.compose(*ws.generators[:index], value.num, *ws.generators[index + 1 :])
+    parts, result = split_poly(poly, index), ws.ring.constant(0)
+    for n in range(degree, -1, -1):  # in steps, since flint cannot be interrupted, and aborts if memory runs out
+        check_deadline()
+        result = _product(result, value.num) + parts.get(n, 0)
+        check_size(len(result), MAX_POLYNOMIAL_TERMS, "terms in one polynomial")
+    return result
+
+
 def poly_mask(poly: Poly) -> int:
     return sum(compress(_BITS, poly.degrees())) if poly else 0
 
@@ -169,6 +187,8 @@ def split_poly(poly: Poly, index: int) -> dict[int, Poly]:
         degree = int(poly.term_content().degrees()[index])
         poly = poly / generator**degree
     while degree < top:
+        if len(poly) > LONG:
+            check_deadline()
         poly, rest = divmod(poly, generator)
         if rest:
             found[degree] = rest

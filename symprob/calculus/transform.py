@@ -29,7 +29,7 @@ from symprob.calculus.form import (
     total,
 )
 from symprob.calculus.functions import FUNCTIONS, is_gamma_pole
-from symprob.calculus.ratio import Coefficient, Poly, Ratio, from_poly, quotient, split_poly
+from symprob.calculus.ratio import Coefficient, Poly, Ratio, composed, from_poly, quotient, split_poly
 from symprob.calculus.structure import atoms_in, evaluate_polynomial, mentions, powers_in
 from symprob.calculus.workspace import setting, ws
 
@@ -129,10 +129,10 @@ def _substitute_ratio(coefficient: Coefficient, x: Symbol, value: Form) -> Form:
         return number(coefficient)
     plain = value.plain
     if plain is not None and (type(plain) is not Ratio or plain.den is None):
-        num = _compose(coefficient.num, x, plain)
+        num = composed(coefficient.num, x.index, plain)
         if coefficient.den is None:
             return number(from_poly(num))
-        if not (den := _compose(coefficient.den, x, plain)):
+        if not (den := composed(coefficient.den, x.index, plain)):
             raise Singular("division by zero")
         return number(quotient(num, den))
     result = _substitute_poly(coefficient.num, x, value)
@@ -140,12 +140,6 @@ def _substitute_ratio(coefficient: Coefficient, x: Symbol, value: Form) -> Form:
         constant, factors = number(Ratio(coefficient.den)).factored()
         result *= product(_substitute_poly(base.plain.num, x, value) ** -n for base, n in factors) / constant
     return result
-
-
-def _compose(poly: Poly, x: Symbol, value: Coefficient) -> Poly:
-    if type(value) is not Ratio:
-        return poly.subs({x.index: value})
-    return poly.compose(*ws.generators[: x.index], value.num, *ws.generators[x.index + 1 :])
 
 
 def _substitute_poly(poly: Poly, x: Symbol, value: Form) -> Form:

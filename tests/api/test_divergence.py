@@ -1,5 +1,6 @@
 """A mean that diverges is infinite if it has one sign, and does not exist if it has both."""
 
+import mpmath as mp
 import pytest
 import sympy
 from sympy import oo
@@ -29,3 +30,10 @@ def test_divergence_of_one_sign_is_a_value():
 def test_a_mean_with_both_parts_infinite_does_not_exist(X):
     with pytest.raises(UndefinedError):
         E(X)
+
+
+def test_waves_do_not_make_a_mean_exist():
+    X = sp.Pareto("X", 1, 1)
+    assert complex(sp.cf(X, 1).evalf()) == pytest.approx(complex(mp.expint(2, -1j)))
+    with pytest.raises((sp.UndefinedError, sp.UnsupportedError)):
+        sp.E(X * sympy.exp(sympy.I * X))
