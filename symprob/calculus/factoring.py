@@ -17,7 +17,7 @@ from symprob.calculus.form import (
     term,
     total,
 )
-from symprob.calculus.ratio import Ratio, from_poly
+from symprob.calculus.ratio import Ratio, from_poly, terms_of
 from symprob.calculus.workspace import check_deadline, ws
 
 MAX_UNKNOWNS = 12
@@ -33,7 +33,7 @@ def monomials(form: Form) -> list[tuple[Form, fmpq]]:
         if type(c) is not Ratio:
             found.append((Form({monomial: fmpq(1)}), c))
             continue
-        for powers, weight in c.num.terms():
+        for powers, weight in terms_of(c.num):
             part = from_poly(ws.ring.term(1, powers))
             found.append((Form({monomial: part if c.den is None else part * Ratio(c.den) ** -1}), weight))
     return found
@@ -66,7 +66,7 @@ def _factor_sum(core: Form) -> tuple[fmpq, Factors]:
         powers: dict[tuple[Atom, Form] | int, fmpq] = {
             (a, unit): weight for a, e in monomial for unit, weight in monomials(as_form(e))
         }
-        for degrees, weight in c.num.terms() if type(c) is Ratio else [(ws.origin, c)]:
+        for degrees, weight in terms_of(c.num) if type(c) is Ratio else [(ws.origin, c)]:
             rows.append((weight, powers | {s.index: fmpq(degrees[s.index]) for s in symbols if degrees[s.index]}))
         check_deadline()
     keys = list({key: None for _, powers in rows for key in powers})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from flint import fmpq
@@ -48,7 +49,7 @@ from symprob.calculus.functions import beta, gamma
 from symprob.calculus.linear import Range, Row, objective_range
 from symprob.calculus.numeric import constant_sign, enclosure
 from symprob.calculus.proofs import prove_sign
-from symprob.calculus.ratio import Ratio, from_poly
+from symprob.calculus.ratio import Ratio, from_poly, terms_of
 from symprob.calculus.structure import coefficients
 from symprob.calculus.transform import NoClosedForm, substitute
 from symprob.calculus.workspace import check_deadline, setting, ws
@@ -283,7 +284,7 @@ def _row(guard: Guard, tighten: bool) -> Row:
     weights, constant = {}, fmpq(0)
     for monomial, c in form.terms.items():
         polynomial = type(c) is Ratio and c.den is None
-        pairs: list[Any] = c.num.terms() if polynomial else [(None, c)]
+        pairs: Iterable[Any] = terms_of(c.num) if polynomial else [(None, c)]
         for powers, weight in pairs:
             if type(weight) is Ratio:
                 powers, weight = str(c), fmpq(1)

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq, fmpz
 
-from symprob.calculus.ratio import Coefficient, Ratio, factor_poly, from_poly, quotient, rational_content
+from symprob.calculus.ratio import Coefficient, Ratio, factor_poly, from_poly, quotient, rational_content, terms_of
 from symprob.calculus.workspace import RING_SIZES, RingFull, check_deadline, check_size, ws
 
 Exponent: TypeAlias = Any  # an int if it is a whole number, and otherwise a Form
@@ -344,7 +344,7 @@ def _modulo_two(exponent: Form) -> Form:
     plain = exponent.plain
     if type(plain) is not Ratio or plain.den is not None or plain.mask & ~ws.integers:
         return exponent
-    reduced = {powers: c - 2 * (c / 2).floor() for powers, c in plain.num.terms()}
+    reduced = {powers: c - 2 * (c / 2).floor() for powers, c in terms_of(plain.num)}
     return number(from_poly(ws.ring.from_dict(reduced)))
 
 

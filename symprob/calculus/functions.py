@@ -36,7 +36,7 @@ from symprob.calculus.form import (
     total,
 )
 from symprob.calculus.numeric import floor_of_constant
-from symprob.calculus.ratio import Ratio, from_poly
+from symprob.calculus.ratio import Ratio, from_poly, terms_of
 from symprob.calculus.structure import function_of, has_head
 from symprob.calculus.workspace import check_deadline, check_size, ws
 
@@ -332,7 +332,7 @@ def floor(u: Form) -> Form:
 
 def _whole_part(part: Form) -> Form:
     if type(plain := part.plain) is Ratio and plain.den is None:
-        pieces = (number(from_poly(ws.ring.term(c, powers))) for powers, c in plain.num.terms())
+        pieces = (number(from_poly(ws.ring.term(c, powers))) for powers, c in terms_of(plain.num))
         return total(p if p.mask else floor(p) for p in pieces if not p.mask or integer_denominator(p) == 1)
     return floor(part) if part.rational is not None else part if integer_denominator(part) == 1 else ZERO
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import compress
 from math import comb
 from typing import Any
@@ -96,12 +96,18 @@ class Ratio:
         return (self.num if self.den is None else self.num // self.den)[ws.origin]
 
 
+def terms_of(poly: Poly) -> Iterator[tuple[tuple[Any, ...], fmpq]]:
+    """The powers and weight of each term. flint's own list of them can take seconds, and gigabytes."""
+    for i in range(len(poly)):
+        if i % 32 == 8:
+            check_deadline()
+        yield poly.monomial(i), poly.coefficient(i)
+
+
 def _spelled(poly: Poly) -> str:
     """As str(poly), whose buffer python-flint never frees."""
     terms = []
-    for powers, weight in zip(poly.monoms(), poly.coeffs()):
-        if len(terms) % 64 == 8:
-            check_deadline()
+    for powers, weight in terms_of(poly):
         factors = [name if n == 1 else f"{name}^{n}" for name, n in compress(zip(_NAMES, powers), powers)]
         if factors and (weight == 1 or weight == -1):
             terms.append(("" if weight == 1 else "-") + "*".join(factors))
