@@ -70,7 +70,8 @@ class Printer:
         if isinstance(item, tuple | list | sympy.Tuple):
             return Printed(self.fenced("(", self.commas(item), ")"))
         if isinstance(item, dict):
-            pairs = (f"{self(key)}: {self(value)}" for key, value in item.items())
+            show = self._among_others if len(item) > 1 else self
+            pairs = (f"{self(key)}: {show(value)}" for key, value in item.items())
             return Printed(self.fenced("{", self.signs[","].join(pairs), "}"))
         if isinstance(item, set | frozenset | sympy.Set):
             return self._set(item if isinstance(item, sympy.Set) else sympy.FiniteSet(*item))
@@ -226,7 +227,13 @@ class Printer:
         return [*items[: MAX_LISTED // 2], gap or (None, None), *items[-2:]]
 
     def commas(self, items: Iterable[Any]) -> str:
-        return self.signs[","].join(map(self, self._cut(list(items), DOTS)))
+        members = self._cut(list(items), DOTS)
+        return self.signs[","].join(map(self._among_others if members[1:] else self, members))
+
+    def _among_others(self, item: Any) -> str:
+        """One of several. Its cases, if it has any, would run on into the next."""
+        has_cases = isinstance(item, sympy.Piecewise) or isinstance(item, Shown) and item.kind == "cases"
+        return self(item, SUM if has_cases else LOGIC)
 
     def bracketed(self, items: Iterable[Any]) -> str:
         return self.fenced("(", self.commas(items), ")")

@@ -148,3 +148,10 @@ def test_nothing_heavy_is_imported_for_a_derivation():
         "'latex2mathml', 'numpy'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"
+
+
+def test_members_given_by_cases_are_bracketed():
+    member = sympy.Piecewise((x, x > 0), (2, True))
+    shown = symprob.render.text(member)
+    assert symprob.render.text((member, 1)) == f"(({shown}), 1)"
+    assert symprob.render.text(sympy.FiniteSet(member)) == f"{{{shown}}}"
