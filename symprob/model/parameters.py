@@ -11,7 +11,7 @@ from symprob.calculus.decisions import NIL, POS
 from symprob.families.family import PROBABILITY, SIZE, Domain
 from symprob.model.laws import Component, Defined, Density, Gaussian, Named, Table
 from symprob.model.named import domain_of
-from symprob.model.numbers import Label
+from symprob.model.numbers import Label, without_floats
 from symprob.model.samples import Statistic
 from symprob.model.variable import RandomVariable, lineage, variables_in
 
@@ -72,11 +72,36 @@ def _gaps(law: Any) -> Iterator[tuple[Expr, int]]:
             yield law.block.where[1].rhs - law.block.where[0].rhs, POS
 
 
+def whole_symbols(conditions: Iterable[Basic]) -> set[Symbol]:
+    """The symbols that are whole if all the conditions hold, by `Mod(n, 1) = 0`, `floor(n) = n` or the like."""
+    wholes = set()
+    for part in (part for condition in conditions for part in sympy.And.make_args(condition)):
+        for left, right in (part.args, part.args[::-1]) if isinstance(part, sympy.Eq) else ():
+            if isinstance(left, sympy.Mod) and left.args[1].is_Integer and right.is_Integer:
+                shift, value = left.args[0].as_coeff_Add()
+            elif left.has(sympy.floor) and left == sympy.floor(right):
+                shift, value = right.as_coeff_Add()
+            else:
+                continue
+            if shift.is_Integer and value.is_Symbol:
+                wholes.add(value)
+    return wholes
+
+
+def _assumptions(law: Any) -> Iterator[Boolean]:
+    for assumption in law.assumptions if isinstance(law, Named) else ():
+        if assumption.free_symbols and all(map(_is_parameter, assumption.free_symbols)):
+            yield without_floats(assumption)
+
+
 def limits_of(exprs: Iterable[Basic]) -> Limits:
     """What the laws plainly demand of their parameters."""
     limits = Limits([], set())
     for variable in ancestry(exprs):
         limits.integers.update(x for x, domain in _requirements(variable.law) if domain.whole and x.is_Symbol)
+        for assumption in _assumptions(variable.law):
+            limits.integers.update(whole_symbols([assumption]))
+            limits.conditions.append(assumption)
         for gap, signs in _gaps(variable.law):
             if gap.free_symbols and all(map(_is_parameter, gap.free_symbols)):
                 relation = sympy.Eq if signs == NIL else sympy.Ge if signs & NIL else sympy.Gt
