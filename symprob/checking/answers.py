@@ -11,6 +11,7 @@ from sympy import Dummy, Expr, Symbol
 
 from symprob.checking.laws import NamedLaw, family_of, law_call, read_law
 from symprob.checking.rounding import Loose, Typed
+from symprob.checking.units import UNIT
 from symprob.errors import ModelError, UndefinedError
 from symprob.notation.cases import Piece, has_pieces, is_equation, pieces
 from symprob.notation.choices import Choices, readings
@@ -27,7 +28,7 @@ _EDGE = rf"[\s{SEAM}]*"
 _FILLER = (
     rf"(?i)^{_EDGE}(?:(?:(?:the |my |final )*(?:answer|ans|result|solution)(?: is)?|it is|it's|about|approximately"
     rf"|approx\b\.?|roughly|around)(?![a-z]){_EDGE}:?{_EDGE})*(?:[=≈~]=?|'(?!.*'))?"
-    rf"|(?<=[\d\s)}}{SEAM}])(?:bits?|nats?){_EDGE}\.?{_EDGE}$|(?<!\.)\.{_EDGE}$"
+    rf"|{UNIT}|(?<!\.)\.{_EDGE}$"
 )
 _DATE = re.compile(r"\s*(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.](?:19|20)\d\d)(?:[ T]\d\d?:.*)?\s*")
 _BRACKETED_DECIMAL = r"(?<=\s)\(\s*{}(-?\d*\.\d+%?|\d+%)\s*\)\s*$"
@@ -54,12 +55,17 @@ class Context:
 
 @dataclass(frozen=True)
 class Member:
-    """One value that an answer claims, with its decimals taken as exact. `loose` gives it with them left open."""
+    """One value that an answer claims, with its decimals taken as exact. `loose` gives it with them left open.
+
+    `right` replaces the right value, where the answer is about a power of it. `is_end` marks an end of an interval.
+    """
 
     expr: Expr
     loose: Callable[[], Loose] | None = None
     law: NamedLaw | None = None
     decimal: str | None = None
+    right: Expr | None = None
+    is_end: bool = False
 
 
 Chain = list[Member]

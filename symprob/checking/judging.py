@@ -1,6 +1,6 @@
 """Weighs one reading of an answer against the right values, and words the result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy
@@ -44,6 +44,7 @@ def weigh(member: Member, target: Target, fewest_digits: int = FEWEST_DIGITS) ->
 def weigh_chain(chain: Chain, target: Target) -> Outcome:
     """The exact member decides, and the others must agree with it."""
     deciding, *others = sorted(chain, key=lambda member: (member.decimal is not None, member.loose is not None))
+    target = target if deciding.right is None else replace(target, expr=deciding.right)
     outcome = weigh(deciding, target)
     for member in others if outcome.status != "incorrect" else ():
         other = weigh(member, target, fewest_digits=1)
@@ -60,7 +61,10 @@ def weigh_all(chains: list[Chain], targets: list[Target]) -> Outcome:
 
 def quoted(value: Any) -> str:
     """The value on one line, shortened if it is long."""
-    shown = " ".join(text(value).split())
+    return shortened(" ".join(text(value).split()))
+
+
+def shortened(shown: str) -> str:
     return shown if len(shown) <= _LONGEST_QUOTE else f"{shown[: _LONGEST_QUOTE - 20]} … {shown[-16:]}"
 
 
@@ -122,7 +126,16 @@ def _agreement(answer: Expr, right: Expr) -> str:
     return "whose formula is proved equal to the right one, and whose range agrees with it"
 
 
-def explain(outcome: Outcome) -> str:
+def explain_several(outcome: Outcome, whole: str, right: Any) -> str:
+    """For an answer with several values, of which `outcome` is the worst."""
+    if outcome.status == "correct":
+        return f"Read as {whole}, and each value agrees with the right one."
+    if outcome.status == "rounded":
+        return f"Read as {whole}, which is right to the digits shown. The exact answer is {quoted(right)}."
+    return f"Read as {whole}. {explain(outcome, 'One value is')}"
+
+
+def explain(outcome: Outcome, lead: str = "Read as") -> str:
     """How the answer was read and how it compares. The caller adds any advice on a slip."""
     member, right, sample = outcome.member, outcome.target.expr, outcome.difference
     shown = as_read(member)
@@ -135,11 +148,14 @@ def explain(outcome: Outcome) -> str:
     if sample.point.coordinates:
         gives = "gives no value" if sample.given is None else f"gives {given}"
         comparison = f"At {_place(sample.point.coordinates)} it {gives}, but the right value is {true}."
-        reading = f"Read as {shown}. {comparison}"
+        reading = f"{lead} {shown}. {comparison}"
     else:
         is_bare = member.decimal or sample.given is None or is_infinite(sample.given)
-        reading = f"Read as {shown if is_bare else _with_decimal(member.expr, given)}"
+        reading = f"{lead} {shown if is_bare else _with_decimal(member.expr, given)}"
         reading += f", but the right value is {_with_decimal(right, true)}."
+    if given == true and sample.given is not None:
+        gap = sample.given - sample.right if sample.exact_gap is None else sample.exact_gap
+        reading += "" if gap.contains(0) else f" They differ by {significant(abs(gap), 2)}."
     if outcome.agreed:
         return f"{quoted(outcome.agreed.expr)} is right, but what it is said to equal is not. {reading}"
     return reading

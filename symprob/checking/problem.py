@@ -15,14 +15,14 @@ from sympy import Basic, Expr, Symbol
 from symprob import queries
 from symprob.calculus.workspace import calculate
 from symprob.calculus.writing import rational
-from symprob.checking import targets
+from symprob.checking import targets, units
 from symprob.checking.answers import Chain, Context, Member, TypedAnswer, float_text, from_object
 from symprob.checking.diagnosis import Diagnosis, Tutor
-from symprob.checking.judging import Outcome, as_read, explain, quoted, weigh_all
+from symprob.checking.judging import Outcome, as_read, explain, explain_several, quoted, shortened, weigh_all
 from symprob.checking.laws import NamedLaw
 from symprob.checking.points import Point
 from symprob.checking.question import Question
-from symprob.checking.shapes import Shape, read_truth_value, says_undefined
+from symprob.checking.shapes import LIST_OR_INTERVAL, Shape, read_truth_value, says_undefined
 from symprob.checking.target import Target
 from symprob.checking.verdict import Verdict
 from symprob.engine.solving import DEFAULT_TIMEOUT
@@ -73,6 +73,7 @@ class Problem:
         self._verdicts: dict[str, Verdict] = {}
         self._valid_points: dict[str, bool] = {}
         self._law_functions: dict[tuple[Any, ...], Expr] = {}
+        self._in_units: dict[str, Problem] = {}
 
     def check(self, answer: Any) -> Verdict:
         if not isinstance(answer, str):
@@ -108,9 +109,44 @@ class Problem:
             return Verdict("incorrect", f"Read as {quoted(said)}, but {self.result}", said)
         if isinstance(answer, str) and says_undefined(answer):
             answer = sympy.nan
+        unit = units.unit_of(answer) if isinstance(answer, str) else None
+        if unit and any(units.has_other_unit(question, unit) for question in self.questions):
+            verdict = self._in_unit(unit)._judge(answer)
+            if verdict.status == "incorrect" and units.has_doubtful_logarithm(answer):
+                raise NotationError(
+                    f"a logarithm here may not be in {unit}s. Give one value, and any base as in log_2."
+                )
+            return replace(verdict, message=f"{verdict.message} Values are in {unit}s.")
         return self._compare(*self._readings(answer))
 
+    def _in_unit(self, unit: str) -> "Problem":
+        if not self.is_single:
+            # The formula may convert the unit itself, as H(X)/ln(2) does.
+            raise NotationError(f"the terms of this question are not in {unit}s. Give its value without a unit.")
+        if unit not in self._in_units:
+            question = units.in_unit(self._question, unit)
+            self._in_units[unit] = Problem(question.solve(), [question], subject=self.subject)
+        return self._in_units[unit]
+
+    def _wrong_kind_of_set(self, reading: list[Chain]) -> Verdict | None:
+        is_interval = reading[0][0].is_end
+        if not isinstance(self._value, sympy.Set) or is_interval == isinstance(self._value, sympy.Interval):
+            return None
+        if is_interval and self._question.mass_symbol("k").is_integer:
+            raise NotationError(LIST_OR_INTERVAL)
+        kinds = ("separate values", "an interval")
+        message = f"Read as {self._spelled(reading)}, which is {kinds[is_interval]}. The right answer is"
+        return Verdict(
+            "incorrect", f"{message} {kinds[not is_interval]}, {quoted(self._value)}.", self._read_as(reading)
+        )
+
+    def _spelled(self, reading: list[Chain]) -> str:
+        brackets = "[]" if reading[0][0].is_end else "{}" if isinstance(self._value, sympy.Set) else "()"
+        return shortened(brackets[0] + ", ".join(as_read(chain[0]) for chain in reading) + brackets[1])
+
     def _compare(self, readings: list[list[Chain]], typed: TypedAnswer | None) -> Verdict:
+        if (verdict := self._wrong_kind_of_set(readings[0])) is not None:
+            return verdict
         if len(readings[0]) != len(self._targets):
             counts = f"The right answer has {len(self._targets)} value(s), and this has {len(readings[0])}."
             return Verdict(
@@ -127,12 +163,15 @@ class Problem:
             return Verdict("unreadable", f"This can be read as {both}, and it matters which. {fix}.")
         if rejected and self.is_single and len(self._targets) == 1:
             for outcome in rejected:
-                if not outcome.agreed and (diagnosis := self._diagnose(outcome.member)):
+                is_plain = not outcome.agreed and outcome.member.right is None
+                if is_plain and (diagnosis := self._diagnose(outcome.member)):
                     message = f"{diagnosis.advice} {explain(outcome)}"
                     return Verdict("incorrect", message, outcome.member.expr, diagnosis.mistake)
         outcome = outcomes[0]
-        read_as = outcome.member.expr if len(self._targets) == 1 else self._read_as(readings[0])
-        return Verdict(outcome.status, explain(outcome), read_as)
+        if len(self._targets) == 1:
+            return Verdict(outcome.status, explain(outcome), outcome.member.expr)
+        message = explain_several(outcome, self._spelled(readings[0]), self._value)
+        return Verdict(outcome.status, message, self._read_as(readings[0]))
 
     def _diagnose(self, member: Member) -> Diagnosis | None:
         """The answer is already known to be incorrect, so a search for its slip that fails changes nothing."""
@@ -168,7 +207,15 @@ class Problem:
             values = Shape.values(answer)
         except (UnsupportedError, sympy.SympifyError):
             raise NotationError("an answer is text, a number or a sympy expression.") from None
-        return [[[from_object(value, self._context)] for value in values]], None
+        if (
+            isinstance(answer, dict)
+            and isinstance(self._value, dict)
+            and {*map(str, answer)} - {*map(str, self._value)}
+        ):
+            raise NotationError(f"give one value for each of {', '.join(map(str, self._value))}.")
+        is_pair = isinstance(answer, (list, tuple)) and len(answer) == 2 and isinstance(self._value, sympy.Interval)
+        is_end = is_pair or isinstance(answer, sympy.Interval)
+        return [[[replace(from_object(value, self._context), is_end=is_end)] for value in values]], None
 
     @cached_property
     def _question(self) -> Question:
@@ -210,12 +257,13 @@ class Problem:
 
     @cached_property
     def _context(self) -> Context:
-        arguments = targets.arguments_of(self._question) if self.is_single else ()
+        arguments = targets.kind_of(self._question)[1] if self.is_single else ()
+        is_of_law = bool(arguments) and self._question.name != "P"
         in_result = [symbol for value in Shape.values(self._value) for symbol in value.free_symbols]
         symbols = [x for x in (*in_result, *sorted(self._parameters, key=str), *arguments) if x not in self._stand_ins]
         names = {key(name): x for x in self._stand_ins.values() for name in (x.name.lower(), x.name) if name != "e"}
         # The variable's own name may be used for the argument, as theta is in a posterior.
-        for subject, argument in zip(sympy.flatten([self._question.subject]) if arguments else (), arguments):
+        for subject, argument in zip(sympy.flatten([self._question.subject]) if is_of_law else (), arguments):
             if name := (subject.name if isinstance(subject, RandomVariable) else self.subject):
                 names |= {key(spelling): argument for spelling in (name, name.lower()) if spelling not in ("e", "E")}
         if isinstance(self.result, queries.Law):
@@ -229,7 +277,7 @@ class Problem:
             and isinstance(self._question.args[1], Symbol)
         ):
             return Context(names, self._question.args[1:2])
-        return Context(names, arguments, self._function_of if len(arguments) == 1 else None)
+        return Context(names, arguments, self._function_of if is_of_law and len(arguments) == 1 else None)
 
     def _function_of(self, law: NamedLaw) -> Expr:
         if (name := (law.family, *law.parameters.items())) not in self._law_functions:

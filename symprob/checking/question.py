@@ -69,6 +69,10 @@ class Question:
     def common_options(self) -> dict[str, Any]:
         return {name: value for name, value in self.options.items() if name in _COMMON_OPTIONS}
 
+    @property
+    def assumptions(self) -> list[Basic]:
+        return [part for part in sympy.flatten([self.options.get("assuming")]) if isinstance(part, Basic)]
+
     def expressions(self) -> list[Basic]:
         parts = sympy.flatten([self.args, [self.options.get("given")]])
         return [part for part in parts if isinstance(part, Basic)]

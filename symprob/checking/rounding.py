@@ -1,5 +1,7 @@
 """Decides whether an answer's decimals are the true values, rounded or cut to the digits shown."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -71,7 +73,12 @@ def is_rounding(answer: Loose, target: Target, fewest_digits: int = FEWEST_DIGIT
         in_range = set().union(*(condition.free_symbols for condition in answer.expr.atoms(Relational)))
         free = {symbol: typed for symbol, typed in free.items() if symbol not in in_range}
         fitted = _fit(answer.expr, target, values, free) if free else values
-    return fitted is not None and Comparison(answer.expr, target, fitted, _FIT_TOLERANCE).difference() is None
+        if fitted is None:
+            return False
+        sums = [answer.expr] if is_number else _sums_of_decimals(answer.expr, set(decimals))
+        if not all(_keeps_a_digit(value_at(part, values), value_at(part, fitted)) for part in sums):
+            return False
+    return Comparison(answer.expr, target, fitted, _FIT_TOLERANCE).difference() is None
 
 
 def _is_near(expr: Expr, right: Expr, values: Values, free: dict[Dummy, Typed]) -> bool:
@@ -81,6 +88,28 @@ def _is_near(expr: Expr, right: Expr, values: Values, free: dict[Dummy, Typed]) 
     given, true = value_at(expr, values), evaluate(right, {})
     accuracy = evaluate(sum(typed.unit / typed.value for typed in free.values()), {}).real
     return given is not None and abs(given - true) < accuracy * abs(true)
+
+
+def _sums_of_decimals(expr: Expr, decimals: set[Dummy]) -> Iterator[Expr]:
+    """The coefficients that a formula leaves to be added up, as in (1 - 0.99)x or x - 0.99x."""
+    for total in expr.atoms(sympy.Add):
+        symbols, like_terms = total.free_symbols - decimals, defaultdict(list)
+        for term in total.args:
+            coefficient, rest = term.as_independent(*symbols, as_Add=False) if symbols else (term, 1)
+            like_terms[rest].append(coefficient)
+        yield from (sympy.Add(*terms) for terms in like_terms.values() if terms[1:] and total.has(*decimals))
+
+
+def _keeps_a_digit(given: acb | None, true: acb | None) -> bool:
+    """Whether the first significant digit survives, which it does not when 1 - 0.99 stands for 0.00003."""
+    if given is None or true is None or not true.is_finite():
+        return False
+    if true.contains(0) or given.overlaps(true):
+        return given.overlaps(true)
+    unit = arb(10) ** abs(true).log_base(10).mid().floor()
+    digit = (abs(true) / unit).mid().floor()
+    is_cut = (given / true).real > 0 and digit - _SLACK < abs(given) / unit < digit + 1 - _SLACK
+    return is_cut or abs(given - true) < unit * (0.5 + _SLACK)
 
 
 def _snapped_ends(answer: Expr, right: Expr, free: dict[Dummy, Typed]) -> dict[Basic, acb]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy
 from sympy import Basic, Expr, S, Symbol
+from sympy.core.relational import Relational
 
 from symprob import queries
 from symprob.checking.question import Question
@@ -13,7 +14,7 @@ from symprob.errors import UnsupportedError
 from symprob.model import RandomVariable
 from symprob.model.numbers import Label, without_floats
 from symprob.model.parameters import limits_of, parameters_of
-from symprob.model.variable import Equals
+from symprob.model.variable import Equals, variables_in
 from symprob.notation.names import key
 
 _KINDS = {"pdf": Kind.DENSITY, "pmf": Kind.MASS, "cdf": Kind.CUMULATIVE}
@@ -22,7 +23,7 @@ _KINDS = {"pdf": Kind.DENSITY, "pmf": Kind.MASS, "cdf": Kind.CUMULATIVE}
 def as_function(law: queries.Law) -> Question:
     """The question whose answer describes the law: its density, its mass function, or failing those its cdf."""
     question = Question.of(queries.law, (law.expression,), dict(law.options))
-    taken = {key(symbol.name) for symbol in parameters_of(question.expressions())}
+    taken = {key(symbol.name) for symbol in parameters_of([*question.expressions(), *question.assumptions])}
     own = [question.subject.name.lower()] if isinstance(question.subject, RandomVariable) else []
     name = next(name for name in (*own, *"yxztuvw", "x_0") if key(name) not in taken and name != "e")
     if law.kind == "discrete":
@@ -38,17 +39,28 @@ def arguments_of(question: Question) -> tuple[Symbol, ...]:
     return tuple(places) if are_symbols and len(set(places)) == len(places) else ()
 
 
+def kind_of(question: Question) -> tuple[Kind, tuple[Symbol, ...]]:
+    """What sort of function is asked for, and in which symbols. P(X = k) is a pmf, and P(X > t) is like a cdf."""
+    if arguments := arguments_of(question):
+        return _KINDS[question.name], arguments
+    event = question.subject.as_relation() if isinstance(question.subject, Equals) else question.subject
+    if question.name == "P" and isinstance(event, Relational) and event.rel_op != "!=":
+        for subject, place in (event.args, event.args[::-1]):
+            others = [subject, *question.expressions()[1:]]
+            if variables_in(subject) and place in parameters_of([place]) - parameters_of(others):
+                return Kind.MASS if event.rel_op == "==" else Kind.CUMULATIVE, (place,)
+    return Kind.VALUE, ()
+
+
 def frame(questions: list[Question], is_single: bool) -> Target:
     """A target that lacks only its formula. With `is_single`, the formula is the result of the one question."""
     limits = limits_of([expr for question in questions for expr in question.expressions()])
     domain = list(limits.conditions)
     for question in questions:
-        assumptions = sympy.flatten([question.options.get("assuming")])
-        domain += [without_floats(assumption) for assumption in assumptions if isinstance(assumption, Basic)]
+        domain += map(without_floats, question.assumptions)
         if question.name == "quantile" and isinstance(level := question.args[1], Expr) and level.free_symbols:
             domain += [level > 0, level < 1]
-    arguments = arguments_of(questions[0]) if is_single else ()
-    kind = _KINDS[questions[0].name] if arguments else Kind.VALUE
+    kind, arguments = kind_of(questions[0]) if is_single else (Kind.VALUE, ())
     conditions = [part for condition in domain for part in sympy.And.make_args(condition)]
     return Target(S.Zero, kind, arguments, tuple(conditions), frozenset(limits.integers))
 

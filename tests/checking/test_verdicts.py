@@ -12,7 +12,25 @@ import sympy
 from corpus_cases import scope
 from sympy import Rational, exp
 
-from symprob import Beta, Die, E, Exponential, Geometric, ModelError, Normal, P, UndefinedError, Uniform, cdf, law, pdf
+from symprob import (
+    Beta,
+    Binomial,
+    Die,
+    E,
+    Exponential,
+    Geometric,
+    ModelError,
+    Normal,
+    P,
+    UndefinedError,
+    Uniform,
+    cdf,
+    entropy,
+    law,
+    mle,
+    mode,
+    pdf,
+)
 from symprob.checking import check
 
 from .further_answers import PROBLEMS
@@ -114,3 +132,20 @@ def test_the_checker_reads_a_logarithm_to_a_base():
     power = 2 ** Geometric("K", 0.5)
     assert check("1 - 2^(-floor(ln(y)/ln(2))) for y >= 2", cdf, power, y).status == "correct"
     assert check("1 - 2^(-floor(ln(y))) for y >= 2", cdf, power, y).status == "incorrect"
+
+
+def test_an_estimate_from_a_symbolic_count():
+    p = sympy.Symbol("p")
+    assert check("x/10", mle, Binomial("X", 10, p), [x], [p]).status == "correct"
+    assert check({y: x / 10}, mle, Binomial("X", 10, p), [x], [p]).status == "unreadable"
+
+
+def test_a_set_is_not_an_interval():
+    assert check(sympy.Interval(0, 2), mode, Uniform("X", 0, 2)).status == "correct"
+    assert check({0, 2}, mode, Uniform("X", 0, 2)).status == "incorrect"
+    assert check(sympy.Interval(0, 1), mode, Beta("X", 0.5, 0.5)).status == "incorrect"
+
+
+def test_a_unit_is_converted_from_a_base_given_by_position():
+    assert check("1.79 nats", entropy, Die("D"), 2).status == "rounded"
+    assert check("2.58 bits", entropy, Die("D"), base=10).status == "rounded"
