@@ -1,7 +1,7 @@
 """Reads and answers the queries in a worksheet's formulas, such as `P(X > 1 | Y = 2)` and `pdf(Y)`."""
 
 import string
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy
@@ -13,12 +13,14 @@ from symprob.engine.solving import DEFAULT_TIMEOUT
 from symprob.model.events import is_event
 from symprob.model.numbers import Label
 from symprob.model.parameters import parameters_of
+from symprob.model.variable import variables_in
 from symprob.notation.functions import CONSTANTS, function_name
 from symprob.notation.names import key
 from symprob.notation.syntax import Node, as_keyword, is_condition, items, unwrapped
 from symprob.worksheet.expressions import STATISTICS, ModelReader
 from symprob.worksheet.results import Chances
 from symprob.worksheet.scope import Scope
+from symprob.worksheet.spreads import is_left_open
 
 # Each query's other names, and the form of its arguments, for which `_EXAMPLES` has an example.
 _QUERIES = {
@@ -84,6 +86,7 @@ class QueryReader(ModelReader):
         self.settings = settings
         self.asked: list[Asked] = []
         self.derivations: list[Any] = []
+        self.spreads: set[Symbol] = set()
 
     def options(self) -> dict[str, Any]:
         assumptions = {"assuming": tuple(self.scope.assumptions)} if self.scope.assumptions else {}
@@ -157,17 +160,27 @@ class QueryReader(ModelReader):
         if name in ("pmf", "law", "posterior") and len(operands) == 1 and self._is_labelled(operands[0]):
             return self._chances(operands[0], options)
         arguments = self._arguments(name, operands, options)
-        question = Question(getattr(queries, name), arguments, options)
+        question = self._with_spreads(Question(getattr(queries, name), arguments, options))
         self._require_randomness(node, question)
         self.asked.append(Asked(node, question, operands[0].spelling))
         return self._solve(question)
+
+    def _with_spreads(self, question: Question) -> Question:
+        """The question, knowing that the standard deviations in its variables' laws are not negative."""
+        if not self.scope.spreads:
+            return question
+        spreads = self.scope.spreads & parameters_of(variables_in(*question.expressions()))
+        signs = [x >= 0 for x in sorted(spreads, key=str) if is_left_open(x, self.scope.assumptions)]
+        options = {"assuming": (*question.assumptions, *signs)} if signs else {}
+        return replace(question, options=question.options | options)
 
     def _is_labelled(self, node: Node) -> bool:
         return isinstance(variable := self.declared(node), Expr) and variable in self.scope.labels
 
     def _chances(self, node: Node, options: dict[str, Any]) -> Chances:
         variable = self.declared(node)
-        questions = {x: Question(queries.P, (variable.eq(x),), options) for x in self.scope.labels[variable]}
+        labels = self.scope.labels[variable]
+        questions = {x: self._with_spreads(Question(queries.P, (variable.eq(x),), options)) for x in labels}
         self.asked += [Asked(node, question, node.spelling) for question in questions.values()]
         return Chances({Label(str(outcome)): self._solve(question) for outcome, question in questions.items()})
 
@@ -252,7 +265,8 @@ class QueryReader(ModelReader):
             raise operands[0].error(f"mle is written as in mle({_EXAMPLES['m']}).")
         variable = self.expression(operands[0])
         named = sympy.flatten([self._operand(operand) for operand in operands[2:]])
-        return variable, tuple(self.data(operands[1])), tuple(named or sorted(parameters_of([variable]), key=str))
+        data = self.observations(operands[1], variable)
+        return variable, tuple(data), tuple(named or sorted(parameters_of([variable]), key=str))
 
     def _function_arguments(self, name: str, operands: list[Node], values: list[Any], options: dict[str, Any]) -> Any:
         if name == "pmf" and len(values) == 2 and operands[1].word in self._labels_of(operands[0]):
@@ -277,7 +291,11 @@ class QueryReader(ModelReader):
             points.append(self._fresh_argument(name, node, taken))
         if name == "pmf":
             whole = Question(queries.pmf, (), options).mass_symbol
-            points = [whole(x.name, X) if x.is_Symbol and x not in about else x for X, x in zip(subjects, points)]
+            swaps = {x: whole(x.name, X) for X, x in zip(subjects, points) if x.is_Symbol and x not in about}
+            points = [swaps.get(x, x) for x in points]
+            if "assuming" in options:
+                assumptions = (assumption.xreplace(swaps) for assumption in options["assuming"])
+                options["assuming"] = tuple(x for x in assumptions if x is not sympy.true)
         return (subjects[0], points[0]) if count == 1 else (tuple(subjects), tuple(points))
 
     def _fresh_argument(self, name: str, node: Node, taken: set[str]) -> Symbol:

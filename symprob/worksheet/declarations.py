@@ -19,6 +19,7 @@ from symprob.worksheet.asking import QueryReader
 from symprob.worksheet.constants import find_constant
 from symprob.worksheet.densities import read_formula
 from symprob.worksheet.entries import Restated
+from symprob.worksheet.spreads import spreads_in
 
 _OTHER_LAWS = {
     "Categorical": "cat table jointtable",
@@ -124,6 +125,9 @@ class LawReader:
             fix = fix or " Name a family, as in Uniform(0, 1); or write density before a formula, or = in place of ~."
             raise node.error(f"{word or node.spelling} is not a known law.{fix}")
         law = read_law(self.reader, node, word, arguments)
+        if law.family in ("Normal", "LogNormal") and "sd" not in law.parameters:
+            variance = law.parameters["var"] if "var" in law.parameters else 1 / law.parameters["precision"]
+            self.reader.spreads |= spreads_in(variance, [law.parameters["mean"]])
         return _single(law.variable, named=law, restated=restate(law))
 
     def _table(self, node: Node, are_counts: bool = False) -> Declared:
@@ -179,7 +183,10 @@ class LawReader:
             return _joint(model.Multinomial, self.reader.expression(arguments[0]), self._numbers(arguments[1:]))
         if name == "MultivariateNormal" and len(arguments) == 2 and all(x.kind == "group" for x in arguments):
             rows = [self._numbers([row]) for row in items(arguments[1])]
-            return _joint(model.MultivariateNormal, self._numbers(arguments[:1]), rows)
+            means = self._numbers(arguments[:1])
+            for variance in (row[index] for index, row in enumerate(rows) if index < len(row)):
+                self.reader.spreads |= spreads_in(variance, means)
+            return _joint(model.MultivariateNormal, means, rows)
         raise node.error(f"{name} is written as in {name}{_USAGE.get(name, '([1, 2, 3])')}.")
 
     def _numbers(self, arguments: list[Node]) -> list[Expr]:

@@ -9,6 +9,7 @@ from sympy.logic.boolalg import Boolean
 from symprob import model
 from symprob.checking.judging import quoted
 from symprob.model.events import is_event
+from symprob.model.variable import variables_in
 from symprob.notation.choices import Choices
 from symprob.notation.conditions import is_run
 from symprob.notation.functions import CONSTANTS, PREFIX_FUNCTIONS
@@ -94,7 +95,7 @@ class ModelReader(Reader):
             subject: Any = self.declared(side) if side.word and side.word not in self._labels_of(other) else None
             is_label = isinstance(subject, Expr) and subject in self.scope.labels and other.word
             if isinstance(subject, model.Sample) and sign == "=":
-                return subject.eq(self.data(other))
+                return subject.eq(self.observations(other, subject.base))
             if is_label and (other.word in self.scope.labels[subject] or self.declared(other) is None):
                 if sign not in ("=", "!="):
                     raise side.error(f"the labels of {side.word} have no order. Compare them with = or !=.")
@@ -144,6 +145,20 @@ class ModelReader(Reader):
         if isinstance(listed := self.declared(node), list):
             return listed
         return self.data_in(items(node) if node.kind == "group" else [node])
+
+    def observations(self, node: Node, variable: Expr) -> list[Any]:
+        """Values of the variable. If it takes no labels, a word without quotes is a name, as in a formula."""
+        values = self.data(node)
+        if any(x in self.scope.labels or x.law.labels for x in variables_in(variable)):
+            return values
+        words = {part.word: part for part in reversed(list(node.walk())) if part.word and part.kind != "sequence"}
+
+        def number(word: str) -> Any:
+            if word not in words:  # it is in a list that was defined earlier
+                return self.name(node, word) if word.isidentifier() else word
+            return word if words[word].kind == "STRING" else self.expression(words[word])
+
+        return [number(value) if isinstance(value, str) else value for value in values]
 
     def data_in(self, members: list[Node]) -> list[Any]:
         if any(map(is_run, members)):

@@ -96,6 +96,7 @@ class Runner:
             else:
                 self._ask(entry, reader, tree)
         self.scope.parameters |= reader.used
+        self.scope.spreads |= reader.spreads
         if statement.answer is not None and entry.problem:
             entry.verdict = entry.problem.check(statement.answer)
 

@@ -29,6 +29,7 @@ class Scope:
     bindings: dict[str, Binding] = field(default_factory=dict)
     parameters: dict[str, Symbol] = field(default_factory=dict)
     assumptions: list[Boolean] = field(default_factory=list)
+    spreads: set[Symbol] = field(default_factory=set)  # standard deviations, which are not negative
     labels: dict[Any, tuple[Any, ...]] = field(default_factory=dict)
     yes_or_no: set[Any] = field(default_factory=set)
 
