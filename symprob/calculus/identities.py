@@ -7,6 +7,7 @@ from symprob.calculus.elementary import power, sqrt
 from symprob.calculus.form import HALF, PI, Atom, Form, of_atom, product, term, total
 from symprob.calculus.functions import cos, gamma, polygamma_step, rising, shift_uppergamma, sin
 from symprob.calculus.structure import has_head
+from symprob.calculus.workspace import check_deadline
 
 MAX_SHIFT = 60
 
@@ -15,6 +16,7 @@ def replace_atoms(form: Form, replacement: Callable[[Atom, int], Form | None]) -
     """Replace each outermost power of a function by what the callback gives for it, if anything."""
     parts = []
     for monomial, c in form.terms.items():
+        check_deadline()
         new = {a: value for a, e in monomial if isinstance(e, int) and (value := replacement(a, e)) is not None}
         parts.append(Form({tuple(pair for pair in monomial if pair[0] not in new): c}) * product(new.values()))
     return total(parts)

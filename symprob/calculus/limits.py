@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from flint import fmpq
 
 from symprob.calculus.complexes import real_and_imaginary, real_part
-from symprob.calculus.decisions import NEG, POS, decide, surely
+from symprob.calculus.decisions import NEG, POS, WHOLE, decide, holds, surely
 from symprob.calculus.elementary import exp, log, power
 from symprob.calculus.form import (
     COMPLEX,
@@ -30,8 +30,8 @@ from symprob.calculus.form import (
 )
 from symprob.calculus.functions import FUNCTIONS, factorial, gamma, is_gamma_pole, polygamma, polygamma_step, rising
 from symprob.calculus.series import UNIT, Imprecise, Scale, Series, constant
-from symprob.calculus.structure import as_polynomial, coefficients, function_of
-from symprob.calculus.transform import NoClosedForm, derivative, substitute
+from symprob.calculus.structure import as_polynomial, atoms_in, coefficients, function_of, has_head
+from symprob.calculus.transform import NoClosedForm, derivative, substitute, with_atom_replaced
 
 T = TypeVar("T")
 ORDERS = (1, 2, 4, 7)
@@ -61,6 +61,8 @@ def is_infinite(form: Form) -> bool:
 
 def limit(form: Form, x: Symbol, end: End) -> Form:
     if end.point is not None:
+        if has_head(form, "floor"):
+            form = _on_last_step(form, x, end.point, end.side)
         try:
             return substitute(form, x, end.point)
         except Singular:
@@ -71,6 +73,20 @@ def limit(form: Form, x: Symbol, end: End) -> Form:
         return total(known)
     value = _refine(lambda expansion: _series_limit(expansion.of(total(hard))), x, end)
     return value if is_infinite(value) else value + total(known)
+
+
+def _on_last_step(form: Form, x: Symbol, point: Form, side: int) -> Form:
+    """The form with each floor at the value that it has just short of the point, where it may jump."""
+    for step in [factor for factor in atoms_in(form) if factor.head == "floor" and factor.mask & x.bit]:
+        (u,) = step.args
+        if any(inner.head == "floor" and inner.mask & x.bit for inner in atoms_in(u)):
+            raise NoClosedForm
+        with suppress(Singular):
+            if holds(there := substitute(u, x, point), WHOLE):
+                if not (slope := decide(substitute(derivative(u, x), x, point))):
+                    raise NoClosedForm
+                form = with_atom_replaced(form, step, there - int(slope * side > 0))
+    return form
 
 
 def divergence(body: Form, x: Symbol, end: End) -> int:

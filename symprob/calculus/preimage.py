@@ -309,9 +309,10 @@ def _polynomial_sign(polynomial: Polynomial, compare: Compare, x: Symbol) -> int
     if (n := gcd(*polynomial)) > 1:
         deflated = {d // n: c for d, c in polynomial.items()}
         return _polynomial_sign(deflated, lambda value: _compare_power(n, value, compare), x)
-    monic = {n: c / top for n, c in polynomial.items()}
+    monic = {n: c / top for n, c in polynomial.items()} | {degree: ONE}  # a sum over itself does not cancel
     if centre := -monic.get(degree - 1, ZERO) / degree:
         shifted = as_polynomial(evaluate_polynomial(monic, x + centre), x) or {}
+        shifted.pop(degree - 1, None)
         if gcd(*shifted) > 1 or (degree == 3 and not all(c.rational is not None for c in monic.values())):
             return direction * _polynomial_sign(shifted, lambda value: compare(value + centre), x)
     for root in _roots(monic, degree):

@@ -96,12 +96,15 @@ class Ratio:
         return (self.num if self.den is None else self.num // self.den)[ws.origin]
 
 
-def terms_of(poly: Poly) -> Iterator[tuple[tuple[Any, ...], fmpq]]:
-    """The powers and weight of each term. flint's own list of them can take seconds, and gigabytes."""
-    for i in range(len(poly)):
-        if i % 32 == 8:
+def terms_of(poly: Poly) -> Iterable[tuple[tuple[Any, ...], fmpq]]:
+    """The powers and weight of each term. For a long polynomial flint's own list takes seconds, and gigabytes."""
+
+    def one_by_one() -> Iterator[tuple[tuple[Any, ...], fmpq]]:
+        for i in range(len(poly)):
             check_deadline()
-        yield poly.monomial(i), poly.coefficient(i)
+            yield poly.monomial(i), poly.coefficient(i)
+
+    return poly.terms() if len(poly) < 100 else one_by_one()
 
 
 def _spelled(poly: Poly) -> str:

@@ -15,6 +15,7 @@ from symprob.calculus.form import (
     ZERO,
     Atom,
     E,
+    Exponent,
     Form,
     Monomial,
     Singular,
@@ -144,6 +145,30 @@ def _substitute_ratio(coefficient: Coefficient, x: Symbol, value: Form) -> Form:
 
 def _substitute_poly(poly: Poly, x: Symbol, value: Form) -> Form:
     return evaluate_polynomial({n: number(from_poly(c)) for n, c in split_poly(poly, x.index).items()}, value)
+
+
+def with_atom_replaced(form: Form, old: Atom, value: Form) -> Form:
+    """The form with a value in the place of one function, at any depth."""
+
+    def changed(factor: Atom, exponent: Exponent) -> Form:
+        if factor is old:
+            return value**exponent
+        args, size = [inside(arg) for arg in factor.args], inside(as_form(exponent))
+        if factor is EXP or factor.head == "base":
+            return power(args[0], size) if args else exp(size)
+        if args == list(factor.args):
+            return of_atom(factor) ** exponent
+        if factor.head not in FUNCTIONS:
+            return of_atom(atom(factor.head, *args, bound=args[1].mask if factor.head in OPEN_HEADS else 0)) ** exponent
+        is_zero = factor.head == "gamma" and exponent < 0 and is_gamma_pole(args[0])
+        return ZERO if is_zero else FUNCTIONS[factor.head][0](*args) ** exponent
+
+    def inside(part: Form) -> Form:
+        if not part.mask & old.mask:
+            return part
+        return total(product(changed(*pair) for pair in monomial) * c for monomial, c in part.terms.items())
+
+    return inside(form)
 
 
 def is_lumped(base: Form) -> bool:

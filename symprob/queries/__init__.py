@@ -6,7 +6,7 @@ from symprob.queries.estimation import mle
 from symprob.queries.independence import independent
 from symprob.queries.information import cross_entropy, entropy, kl, mutual_information
 from symprob.queries.laws import Law, law, posterior
-from symprob.queries.locations import median, mode, quantile
+from symprob.queries.modes import mode
 from symprob.queries.moments import (
     Corr,
     Cov,
@@ -24,6 +24,7 @@ from symprob.queries.moments import (
     skewness,
 )
 from symprob.queries.plotting import plot_event, plot_joint
+from symprob.queries.quantiles import median, quantile
 from symprob.queries.simulation import sample
 
 __all__ = [

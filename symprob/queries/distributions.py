@@ -10,7 +10,7 @@ import sympy
 from symprob.calculus.decisions import NIL, NONNEG, NONPOS, Guard, decide
 from symprob.calculus.form import ZERO, Form, Singular, Symbol, as_form, new_symbol
 from symprob.calculus.integrals import between
-from symprob.calculus.intervals import Cell, partition, profile, solved_for, value_of
+from symprob.calculus.intervals import Cell, Profile, partition, profile, solved_for, value_of
 from symprob.calculus.limits import End, is_infinite, limit
 from symprob.calculus.regions import Term
 from symprob.calculus.structure import has_head
@@ -124,6 +124,18 @@ def cumulative_terms(given: Given, nodes: Sequence[Node], at: Sequence[Form]) ->
             for key, weight in table.weights.items()
         ]
     return given.terms(every(relation(item - x, NONPOS) for item, x in zip(nodes, at)))
+
+
+def argument(item: object, is_integer: bool, name: str = "x") -> Symbol:
+    """A symbol for the node's value, the same each time the query starts again."""
+    cache = ws.cache("arguments")
+    if (item, is_integer) not in cache:
+        cache[item, is_integer] = new_symbol(sympy.Dummy("k" if is_integer else name, real=True), is_integer)
+    return cache[item, is_integer]
+
+
+def shape_of(terms_at: Callable[..., Factor], given: Given, item: Node, x: Symbol) -> Profile:
+    return profile(solved_for(terms_at(given, [item], [x]), x), x)
 
 
 def _has_closed_support(item: Node) -> bool:

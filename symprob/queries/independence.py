@@ -26,9 +26,9 @@ from symprob.engine.nodes import Node, combination, every, relation
 from symprob.engine.solving import Options, Query, solve, split_given
 from symprob.engine.sources import StatisticLaw
 from symprob.errors import UndefinedError, UnsupportedError
+from symprob.queries.distributions import argument
 from symprob.queries.information import subjects_of
 from symprob.queries.layers import countable_core, joint_terms
-from symprob.queries.locations import argument
 from symprob.queries.moments import covariance
 
 MAX_TRIALS = 300

@@ -19,9 +19,9 @@ from symprob.families.family import Family
 from symprob.families.recognition import recognise
 from symprob.model.numbers import exact
 from symprob.model.variable import RandomVariable
-from symprob.queries.distributions import cdf, density_terms, mass_terms, pdf, pmf
-from symprob.queries.locations import argument, as_set, shape_of
+from symprob.queries.distributions import argument, cdf, density_terms, mass_terms, pdf, pmf, shape_of
 from symprob.queries.simulation import sample
+from symprob.queries.spans import as_set
 from symprob.queries.supports import support_of
 from symprob.render import notebook_latex
 from symprob.render.plots import plot_law

@@ -18,8 +18,7 @@ from symprob.engine.means import mean
 from symprob.engine.nodes import TRUE, Node, every, is_whole, relation
 from symprob.engine.planner import Planner
 from symprob.errors import UndefinedError, UnsupportedError
-from symprob.queries.distributions import mass_terms
-from symprob.queries.locations import argument, shape_of
+from symprob.queries.distributions import argument, mass_terms, shape_of
 
 MAX_LAYERS = 2000
 

@@ -18,8 +18,8 @@ from symprob.engine.nodes import Node, is_whole, node, relation
 from symprob.engine.sources import DensityLaw
 from symprob.errors import UndefinedError
 from symprob.families.recognition import whole_runs
-from symprob.queries.distributions import cumulative_terms, density_terms, mass_terms
-from symprob.queries.locations import Spans, argument, shape_of
+from symprob.queries.distributions import argument, cumulative_terms, density_terms, mass_terms, shape_of
+from symprob.queries.spans import Spans
 
 MAX_TRIED = 500  # a longer run of integers must have its zeros solved for
 

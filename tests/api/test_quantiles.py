@@ -54,3 +54,15 @@ def test_a_case_of_the_symbols_that_contradicts_itself_is_no_internal_failure():
     U = sp.Continuous("U", m, (m, 0, s), normalize=True)
     with pytest.raises(sp.UnsupportedError, match="in closed form"):
         sp.median(U, given=(mixed < Rational(1, 4)) | (mixed + U > HALF))
+
+
+@pytest.mark.parametrize("level", [0.1, 0.25, 0.6, 0.9])
+def test_a_quantile_between_the_steps_of_a_count(level):
+    K, Y = sp.Poisson("K", 1), sp.Triangular("Y", -1, 2, 0)
+    value, triangle = float(sp.quantile(K + 2 * Y, level)), stats.triang(1 / 3, -1, 3)
+    assert sum(stats.poisson.pmf(k, 1) * triangle.cdf((value - k) / 2) for k in range(30)) == pytest.approx(level)
+
+
+def test_a_quantile_of_the_lesser_of_a_count_and_a_continuous_variable():
+    value = float(sp.quantile(sympy.Min(sp.Poisson("K", 1), sp.Triangular("Y", -1, 2, 0)), 0.6))
+    assert (1 - math.exp(-1)) * stats.triang.sf(value, 1 / 3, -1, 3) == pytest.approx(0.4)

@@ -1,28 +1,26 @@
-"""Quantiles and modes."""
+"""Quantiles, from the cdf."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Unpack
 
 import sympy
 
-from symprob.calculus.decisions import NEG, NIL, NONNEG, POS, Split, decide, holds, settled
+from symprob.calculus.decisions import NEG, NIL, NONNEG, POS, Split, decide, holds
 from symprob.calculus.elementary import NotReal
-from symprob.calculus.extrema import maxima, stretches
-from symprob.calculus.form import ONE, Form, Symbol, as_form, new_symbol, total
+from symprob.calculus.extrema import stretches
+from symprob.calculus.form import Form, Symbol, as_form
 from symprob.calculus.functions import ceiling, floor
 from symprob.calculus.identities import is_zero, simplified
 from symprob.calculus.integrals import between
-from symprob.calculus.intervals import Profile, in_ascending_order, profile, solved_for
+from symprob.calculus.intervals import Profile, in_ascending_order
 from symprob.calculus.limits import End, limit
-from symprob.calculus.structure import has_head
-from symprob.calculus.transform import NoClosedForm, derivative, substitute
-from symprob.calculus.workspace import attempt, check_deadline, check_size, record, setting, ws
-from symprob.calculus.writing import write
+from symprob.calculus.structure import atoms_in, coefficients, has_head, mask_of
+from symprob.calculus.transform import NoClosedForm, derivative, substitute, with_atom_replaced
+from symprob.calculus.workspace import attempt, check_deadline, record, setting
 from symprob.engine.evaluation import constant_value
 from symprob.engine.finite import Table
 from symprob.engine.given import Given
-from symprob.engine.lowering import Factor
 from symprob.engine.means import mean
 from symprob.engine.nodes import Node, const, is_whole, relation, with_args
 from symprob.engine.solving import Options, Query, listed, solve
@@ -30,22 +28,11 @@ from symprob.errors import ModelError, UndefinedError
 from symprob.families.recognition import whole_runs
 from symprob.model.numbers import exact
 from symprob.model.variable import variables_in
-from symprob.queries.distributions import cumulative_terms, density_terms, mass_terms
+from symprob.queries.distributions import argument, cumulative_terms, shape_of
 
-MAX_MODES = 5000
+MAX_STEPS = 500  # of a cdf, that are gone through one by one
+_Piece = tuple[Form, Form | None, Form | None]  # a formula, and its ends
 _RISING = (sympy.exp, sympy.log, sympy.atan, sympy.asin, sympy.erf, sympy.sinh, sympy.tanh, sympy.asinh)
-
-
-def argument(item: object, is_integer: bool, name: str = "x") -> Symbol:
-    """A symbol for the node's value, the same each time the query starts again."""
-    cache = ws.cache("arguments")
-    if (item, is_integer) not in cache:
-        cache[item, is_integer] = new_symbol(sympy.Dummy("k" if is_integer else name, real=True), is_integer)
-    return cache[item, is_integer]
-
-
-def shape_of(terms_at: Callable[..., Factor], given: Given, item: Node, x: Symbol) -> Profile:
-    return profile(solved_for(terms_at(given, [item], [x]), x), x)
 
 
 def _in_order(table: Table) -> list[tuple[Form, Any]]:
@@ -95,8 +82,39 @@ def _quantile(given: Given, item: Node, level: Node) -> Form:
 
 
 def _first_reaching(shape: Profile, x: Symbol, p: Form) -> Form:
-    for i, value in enumerate(shape.between):
-        low, high = shape.ends(i)
+    pieces = [(value, *shape.ends(i)) for i, value in enumerate(shape.between)]
+    try:
+        with attempt():
+            return _first_in(pieces, x, p)
+    except NoClosedForm:
+        if p.mask or p == 1 or not any(has_head(value, "floor") for value in shape.between):
+            raise
+    return _first_in((part for piece in pieces for part in _between_steps(*piece, x)), x, p)
+
+
+def _between_steps(value: Form, low: Form | None, high: Form | None, x: Symbol) -> Iterator[_Piece]:
+    """A piece cut at each step of its floors, from the left, where these are floors of lines."""
+    steps = [factor for factor in atoms_in(value) if factor.head == "floor" and factor.mask & x.bit]
+    lines = [coefficients(step.args[0], x, 1) or [] for step in steps]
+    if not steps or low is None or low.mask or not all(line and not mask_of(line) for line in lines):
+        yield value, low, high
+        return
+    for _ in range(MAX_STEPS):
+        here, ends = value, [] if high is None else [high]
+        for step, (start, slope) in zip(steps, lines):
+            level = floor(start + slope * low) if (rises := decide(slope) > 0) else ceiling(start + slope * low) - 1
+            here = with_atom_replaced(here, step, level)
+            ends.append((level + int(rises) - start) / slope)
+        stop = in_ascending_order(ends)[0]
+        yield here, low, stop
+        low = stop
+        if high is not None and holds(low - high, NIL):
+            return
+    raise NoClosedForm
+
+
+def _first_in(pieces: Iterable[_Piece], x: Symbol, p: Form) -> Form:
+    for value, low, high in pieces:
         if not value.has(x):
             if low is not None and holds(value - p, NONNEG):
                 return low
@@ -195,109 +213,3 @@ def median(X: Any, **options: Unpack[Options]) -> sympy.Expr:
     3
     """
     return quantile(X, sympy.S.Half, **options)
-
-
-Spans = tuple[
-    tuple[Form | None, Form | None, bool], ...
-]  # each from a low to a high end, and whether it holds only integers
-
-
-def _mode(given: Given, item: Node) -> Spans:
-    if (table := given.distinct_table([item], insist=not is_whole(item))) is not None:
-        return _greatest([(as_form(key[0]), as_form(key[0]), as_form(weight)) for key, weight in table.weights.items()])
-    if not given.is_discrete(item):
-        x = argument(item, False)
-        try:
-            with setting(generic=x.bit):
-                peaks = maxima(shape := shape_of(density_terms, given, item, x), x)
-        except UndefinedError:
-            with suppress(NoClosedForm):
-                return _heaviest_atoms(given, item)
-            raise
-        record("mode", node=item, shape=shape, x=x, peaks=peaks)
-        return tuple((low, high, False) for low, high, _ in peaks if low is not None and high is not None)
-    if not is_whole(item) or item.op == "affine":
-        if item.op != "affine" or not decide(item.data[1]):
-            return _heaviest_atoms(given, item)
-        values: list[Form] = []
-        for low, high, _ in _mode(given, item.args[0]):
-            if low is None or high is None or (width := (high - low).integer) is None:
-                raise NoClosedForm
-            check_size(len(values) + width, MAX_MODES, "modes in a set")
-            values += [item.data[0] + item.data[1] * (low + i) for i in range(width + 1)]
-        return tuple((value, value, False) for value in values)
-    k = argument(item, True)
-    shape = shape_of(mass_terms, given, item, k)
-    record("mode", node=item, shape=shape, x=k, peaks=[])
-    return _whole_modes(shape, k)
-
-
-def _heaviest_atoms(given: Given, item: Node) -> Spans:
-    """NoClosedForm unless finitely many values hold all the probability."""
-    x = argument(item, False)
-    with setting(steps=None):
-        shape = shape_of(mass_terms, given, item, x)
-    atoms = [(point, point, substitute(mass, x, point)) for point, mass in zip(shape.points, shape.at) if mass]
-    if not is_zero(1 - total(mass for *_, mass in atoms)):
-        raise NoClosedForm
-    return _greatest(atoms)
-
-
-def _greatest(candidates: list[tuple[Any, Any, Form]]) -> Spans:
-    best = candidates[:1]
-    for candidate in candidates[1:]:
-        side = decide(simplified(candidate[2] - best[0][2]))
-        best = [candidate] if side > 0 else [*best, candidate] if side == 0 else best
-    return tuple((low, high, True) for low, high, _ in best)
-
-
-def _whole_modes(shape: Profile, k: Symbol) -> Spans:
-    """A mass function peaks where the ratio of neighbouring masses falls through 1."""
-    x = argument(None, False)
-    runs = whole_runs(shape)
-    candidates = []
-    for start, stop, mass in runs:
-        if not mass.has(k) or (start is not None and stop is not None and holds(stop - start, NIL)):
-            candidates.append((start, stop, substitute(mass, k, start)))
-            continue
-        try:
-            gap = substitute(simplified(substitute(mass, k, k + 1) / mass) - 1, k, x)
-        except NotReal:
-            raise NoClosedForm from None  # it alternates, so it has no value between the integers
-        found = stretches(gap, x, None if start is None else start - 1, stop)
-        turns = [b.low for a, b in zip(found, found[1:]) if a.direction > 0 > b.direction]
-        places = [start] * (found[0].direction < 0) + [stop] * (found[-1].direction > 0)
-        if len(runs) == 1 and len(turns) == 1 and not places:  # the two are one unless the turn is at a whole number
-            lower = ceiling(turns[0])
-            return tuple(
-                (end, end, True)
-                for end in (lower, floor(turns[0]) + 1)
-                if start is None or end is not lower or holds(turns[0] - start + 1, POS)
-            )
-        places += [end for turn in turns for end in {ceiling(turn), floor(turn) + 1}]
-        candidates += [
-            (place, place, substitute(mass, k, place) if len(runs) + len(places) > 2 else ONE) for place in places
-        ]
-    return _greatest(candidates)
-
-
-def as_set(spans: Spans) -> sympy.Set:
-    points, others = [], []
-    for low, high, whole in spans:
-        a, b = (side * sympy.oo if end is None else write(settled(end)) for end, side in ((low, -1), (high, 1)))
-        if a == b:
-            points.append(a)
-        elif whole and (b - a).is_Integer and b - a < 1000:
-            points += [a + i for i in range(b - a + 1)]
-        else:
-            others.append(sympy.Range(a, b + 1) if whole else sympy.Interval(a, b))
-    return sympy.Union(sympy.FiniteSet(*points), *others) if others else sympy.FiniteSet(*points)
-
-
-def mode(X: Any, **options: Unpack[Options]) -> sympy.Set:
-    """The set of values at which the density or mass is greatest.
-
-    >>> mode(Poisson("K", 3))
-    {2, 3}
-    """
-    return solve(Query(_mode, [exact(X, "the variable of mode")], labels=True, spell=as_set, name="mode"), **options)
