@@ -22,7 +22,7 @@ from symprob.calculus.form import COMPLEX, ZERO, Form, Singular, Symbol, new_sym
 from symprob.calculus.identities import paired_roots, simplified
 from symprob.calculus.kernel import Kernel, partial_fractions, view
 from symprob.calculus.limits import End, divergence, infinity, is_infinite, limit
-from symprob.calculus.structure import atoms_in, coefficients, has_head
+from symprob.calculus.structure import as_polynomial, atoms_in, coefficients, has_head
 from symprob.calculus.substitutions import candidates, inverse
 from symprob.calculus.transform import NoClosedForm, break_forms, derivative, refreshed, substitute
 from symprob.calculus.workspace import attempt, check_deadline, record, setting, ws
@@ -89,6 +89,12 @@ def _gamma_arguments(body: Form, x: Symbol) -> Iterator[Form]:
                 yield factor.args[-1]
 
 
+def _has_curved_exponent(kernel: Kernel) -> bool:
+    """As in a Weibull or inverse gamma density, which the likeliest substitution makes a gamma one."""
+    is_in_powers = all(factor.head == "base" for factor in atoms_in(kernel.exponent) if factor.mask & kernel.x.bit)
+    return is_in_powers and not has_head(kernel.exponent, "exp") and as_polynomial(kernel.exponent, kernel.x) is None
+
+
 class Integral:
     """Integration in x over one range."""
 
@@ -123,6 +129,9 @@ class Integral:
         change = self._change(primitive)
         if not stuck:
             return change if is_infinite(change) else change + value
+        if len(body.terms) == 1 and _has_curved_exponent(stuck[0]):
+            with suppress(NoClosedForm), attempt():
+                return self._by_substitution(body, most=1)
         if not self.nesting and not body.mask & COMPLEX:
             with suppress(NoClosedForm):
                 if infinite := self.divergent_value(body):
@@ -250,10 +259,10 @@ class Integral:
             return total(values)
         return self._change(incomplete_beta(kernel))
 
-    def _by_substitution(self, body: Form) -> Form:
+    def _by_substitution(self, body: Form, most: int | None = None) -> Form:
         turn = None
         if self.nesting < MAX_SUBSTITUTIONS:
-            for function in candidates(body, self.x):
+            for function in candidates(body, self.x)[:most]:
                 if self.effort.tries <= 0 or ws.proofs_tried > self.effort.last_proof:
                     break
                 u = new_symbol(None)
