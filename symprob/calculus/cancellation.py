@@ -1,14 +1,14 @@
 """Results whose terms cancel to many digits, written so that putting numbers in still gives the right value."""
 
 from math import comb
+from typing import Any
 
 import sympy
 from flint import fmpq, fmpq_poly
+from mpmath.libmp import prec_to_dps
+from sympy.core import evalf
 
-from symprob.calculus.balls import evaluate
 from symprob.calculus.form import ZERO, Form, as_form, symbols_in
-from symprob.calculus.numeric import precision
-from symprob.calculus.open_forms import as_float
 from symprob.calculus.ratio import Ratio
 from symprob.calculus.spelling import Powers
 from symprob.calculus.structure import as_polynomial
@@ -16,8 +16,8 @@ from symprob.calculus.workspace import ws
 
 MIN_DEGREE = 12
 MAX_LOSS = 10**6  # how much larger than its value the terms of a polynomial may be
-SYMPY_BITS, FLOAT_BITS = 300, 60  # sympy's evalf gives up at about the first
-MAX_BITS = 1 << 18
+LONG_NUMBER_BITS = 120
+SPARE_BITS = 1000
 
 
 def is_in_one_symbol(form: Form) -> bool:
@@ -50,21 +50,29 @@ def in_powers_of_both_ends(form: Form) -> list[tuple[fmpq, Powers]] | None:
     ]
 
 
-def loses_all_digits(constant: sympy.Expr) -> bool:
-    with precision(SYMPY_BITS):
-        ball = evaluate(constant, {})
-        return ball.is_finite() and not ball.is_zero() and ball.rel_accuracy_bits() < FLOAT_BITS
+def may_cancel_far(form: Form) -> bool:
+    """Whether it is a sum with numbers so long that its terms may agree to more digits than sympy follows."""
+    weights = (w for c in form.terms.values() for w in (c.num.coeffs() if type(c) is Ratio else [c]))
+    return len(form.terms) > 1 and any(weight.height_bits() > LONG_NUMBER_BITS for weight in weights)
 
 
 class Add(sympy.Add):
-    """A sum of constants that `evalf` follows to as many digits as cancel."""
+    """A sum that `evalf` follows to as many digits as its numbers can cancel, after `subs` too."""
 
-    def _eval_evalf(self, prec: int) -> sympy.Expr | None:
-        if self.free_symbols:
-            return super()._eval_evalf(prec)
-        bits = prec + SYMPY_BITS
-        while True:
-            with precision(bits := 2 * bits):
-                ball = evaluate(self, {})
-                if ball.rel_accuracy_bits() > prec or bits > MAX_BITS:
-                    return as_float(ball.real, prec) + sympy.I * as_float(ball.imag, prec)
+    __hash__ = sympy.Add.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, sympy.Add) and self.args == other.args
+
+    def _eval_subs(self, old: sympy.Basic, new: sympy.Basic) -> sympy.Basic | None:
+        if new.is_Float and self.free_symbols == {old}:
+            return self._subs(old, sympy.Rational(new)).evalf(prec_to_dps(new._prec))
+        return super()._eval_subs(old, new)
+
+
+def _evaluate(expr: Add, prec: int, options: dict[str, Any]) -> Any:
+    bits = max((max(abs(n.p), n.q).bit_length() for n in expr.atoms(sympy.Rational)), default=0)
+    return evalf.evalf_add(expr, prec, options | {"maxprec": options.get("maxprec", 0) + 4 * bits + SPARE_BITS})
+
+
+evalf.evalf_table[Add] = _evaluate

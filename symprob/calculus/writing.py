@@ -14,7 +14,7 @@ from flint import fmpq
 
 from symprob.calculus import cancellation, open_forms
 from symprob.calculus.building import added, multiplied, raised, unevaluated
-from symprob.calculus.cancellation import in_powers_of_both_ends, is_in_one_symbol, loses_all_digits
+from symprob.calculus.cancellation import in_powers_of_both_ends, is_in_one_symbol, may_cancel_far
 from symprob.calculus.decisions import NEG, NONNEG, POS, sign, surely, wholeness
 from symprob.calculus.elementary import sqrt
 from symprob.calculus.factoring import fully_factored, monomials
@@ -49,12 +49,10 @@ from symprob.calculus.spelling import (
     with_exponential_inside,
 )
 from symprob.calculus.structure import has_head, powers_in
-from symprob.calculus.transform import OPEN_HEADS
 from symprob.calculus.workspace import check_deadline, ws
 
 MAX_TIDIED_TERMS = 60
 MIN_POWER_TERMS, MAX_POWER_ATOMS = 5, 3
-LONG_CONSTANT = 150  # characters of its key
 MAX_ORIENTED_SIZE = 400  # the sign of a longer sum costs more to find than it adds to its looks
 _CONSTANTS = {
     "pi": sympy.pi,
@@ -90,14 +88,10 @@ def write(form: Form, tidy: bool = True) -> sympy.Expr:
     with quick_proofs():  # signs only affect the spelling
         sketch = Writer(tidy).sketch(form)
     expr = sketch.build()
-    if tidy and _is_long_constant(form) and loses_all_digits(expr):
-        return cancellation.Add(*(write(part) for part in form.summands()))
+    if tidy and any(factor.is_Add for factor in sympy.Mul.make_args(expr)) and may_cancel_far(form):
+        terms = expr if expr.is_Add else added(*map(write, form.summands()))
+        return cancellation.Add._from_args(sympy.Add.make_args(terms), True)
     return expr
-
-
-def _is_long_constant(form: Form) -> bool:
-    is_long = len(form.terms) > 1 and not form.mask & ~COMPLEX and len(form.key) > LONG_CONSTANT
-    return is_long and not has_head(form, *OPEN_HEADS, "+oo", "-oo", "epsilon", "point")
 
 
 def in_exact_logarithms(expr: sympy.Expr) -> sympy.Expr:

@@ -27,5 +27,10 @@ def test_a_float_in_a_polynomial_of_high_degree(query, point, expected):
     assert float(query().subs(x, point)) == pytest.approx(float(expected), rel=1e-9, abs=0)
 
 
+@pytest.mark.parametrize("point", [Rational(1, 100), 0.01, -3])
+def test_a_formula_whose_terms_cancel_to_a_hundred_digits(point):
+    assert_value(sp.mgf(sp.Beta("B", 20, 30), x).subs(x, point), mp.hyp1f1(20, 50, float(point)))
+
+
 def test_a_constant_whose_terms_cancel_to_a_hundred_digits():
     assert_value(sp.mgf(sp.Beta("B", 20, 30), Rational(1, 100)), mp.hyp1f1(20, 50, 0.01))
