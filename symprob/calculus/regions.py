@@ -14,6 +14,7 @@ from symprob.calculus.decisions import (
     holds,
     possible_signs,
     settled,
+    sign,
 )
 from symprob.calculus.elementary import NotReal, sqrt
 from symprob.calculus.form import (
@@ -144,7 +145,7 @@ def put(term: Term, x: Symbol, value: Form) -> list[Term]:
                 form = substitute(guard.form, x, place)
             except (Singular, NotReal):
                 return None  # a guard holds only where its form has a real value
-            if not form and not x.is_integer and guard.mask != NIL:
+            if not x.is_integer and guard.mask != NIL and not form.mask & ~ws.integers and sign(form) & NIL:
                 ws.met_boundary = True
             if not holds(form, guard.mask):
                 return None

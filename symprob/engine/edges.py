@@ -7,18 +7,20 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symprob.calculus.cases import assumed, cases, in_order
-from symprob.calculus.decisions import NIL, Guard, Split, settled
+from symprob.calculus.decisions import NIL, POS, Guard, Split, settled
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.facts import Facts
-from symprob.calculus.form import Form, Singular
+from symprob.calculus.form import Exponent, Form, Singular
 from symprob.calculus.guarded import piecewise_of
 from symprob.calculus.limits import is_infinite
 from symprob.calculus.pieces import Piece, condition
-from symprob.calculus.transform import NoClosedForm
+from symprob.calculus.transform import NoClosedForm, conditions_of_value
 from symprob.calculus.workspace import setting, ws
 from symprob.engine.models import Model
 from symprob.engine.nodes import Node, symbols_of
 from symprob.errors import UnsupportedError
+
+MAX_DEPTH = 3  # edges that meet at one corner
 
 
 def failing_edges(
@@ -33,26 +35,43 @@ def failing_edges(
     # These do more than weigh the outcomes, as p does in P(X <= p).
     compared = model.compared | symbols_of([*steps, *subjects])
     conditions = [pair.cond for pair in result.args] if isinstance(result, sympy.Piecewise) else []
+    ends = [(base, jumps) for gap, jumps in edges for base, e in gap.factored()[1] if _can_vanish(base, e)]
+    values = [piece.value for piece in pieces if isinstance(piece.value, Form)]
+    logarithms = {u for v in values for u, mask in conditions_of_value(v) if mask == POS and u.mask.bit_count() > 1}
     found = []
-    for gap, jumps in edges:
-        for base in (base for base, e in gap.factored()[1] if base.mask and (not isinstance(e, int) or e > 0)):
-            with setting(
-                facts=ws.facts.only(
-                    [
-                        g
-                        for g in ws.facts.guards.values()
-                        if g.form != base and (g.form.mask != base.mask or g.form.mask.bit_count() == 1)
-                    ]
-                )
+    for base, jumps in ends:
+        if (facts := _on_edge(ws.facts, base)) is not None:
+            edge = condition(Guard(base, NIL))
+            if (
+                (jumps and jumpy)
+                or base.mask & compared
+                or any(_divides_by_zero(written, edge) for written in conditions)
+                or not all(_holds_at_edge(piece, facts) for piece in pieces)
+                or any(u.mask & base.mask and _is_zero_at_a_corner(u, facts, ends, MAX_DEPTH - 1) for u in logarithms)
             ):
-                facts = ws.facts.assume(Guard(base, NIL))
-            may_jump = (jumps and jumpy) or base.mask & compared
-            if facts is not None:
-                edge = condition(Guard(base, NIL))
-                is_divided = any(_divides_by_zero(written, edge) for written in conditions)
-                if may_jump or is_divided or not all(_holds_at_edge(piece, facts) for piece in pieces):
-                    found.append(edge)
+                found.append(edge)
     return list(dict.fromkeys(found))
+
+
+def _can_vanish(base: Form, exponent: Exponent) -> bool:
+    return bool(base.mask) and (not isinstance(exponent, int) or exponent > 0)
+
+
+def _on_edge(facts: Facts, base: Form) -> Facts | None:
+    kept = [
+        g for g in facts.guards.values() if g.form != base and (g.form.mask != base.mask or base.mask.bit_count() == 1)
+    ]
+    return facts.only(kept).assume(Guard(base, NIL))
+
+
+def _is_zero_at_a_corner(form: Form, facts: Facts, ends: list[tuple[Form, bool]], depth: int) -> bool:
+    """As 1 - p*q is at p = q = 1, though on neither edge alone."""
+    with suppress(Singular, NotReal, Split, NoClosedForm):
+        if not (form := facts.settled(form)):
+            return True
+        corners = (_on_edge(facts, base) for base, _ in ends if depth and base.mask & form.mask)
+        return any(_is_zero_at_a_corner(form, corner, ends, depth - 1) for corner in corners if corner is not None)
+    return True
 
 
 def _holds_at_edge(piece: Piece, facts: Facts) -> bool:
@@ -62,7 +81,9 @@ def _holds_at_edge(piece: Piece, facts: Facts) -> bool:
         with setting(facts=facts):
             for guard in piece.guards:
                 settled(guard.form)
-            if isinstance(piece.value, Form) and (inside := assumed(facts, in_order(piece.guards))) is not None:
+            if (inside := assumed(facts, in_order(piece.guards))) is not None:
+                if piece.value is None:
+                    return False  # it may have been left out only for being on the edge
                 ws.facts = inside
                 cases(lambda: settled(piece.value))
     except (Singular, NotReal, Split, NoClosedForm, UnsupportedError):

@@ -1,5 +1,7 @@
 """The value of a node as a Form. Each kink or condition is a question, so under `cases` it becomes a guard."""
 
+from collections import Counter
+
 import sympy
 
 from symprob.calculus.cases import in_order
@@ -140,14 +142,18 @@ class Evaluator:
     def _likelihood(self, item: Node) -> Form:
         family, observations = item.data.family, item.data.observations
         parameters = [self(arg) for arg in item.args]
-        result = ONE
+        powers: Counter[Form] = Counter()  # a high power of one value is not multiplied out
         is_density = not family.discrete and family.point(*parameters) is None
         for value, count in observations:
             check_deadline()
             if (family.discrete and not holds(value, WHOLE)) or not (here := family.at(as_form(value), *parameters)):
                 return ZERO
+            powers[here] += count
+        result = ONE
+        for here, count in powers.items():
+            check_deadline()
             result *= here**count
-        return result * EPSILON ** sum(count for _, count in observations) if is_density else result
+        return result * EPSILON ** powers.total() if is_density else result
 
 
 def constant_value(item: Node) -> Form:

@@ -147,10 +147,7 @@ def tabulate(targets: Sequence[Node], factors: Iterable[Node], start: tuple[list
     for i, (item, args) in enumerate(program.items()):
         check_deadline()
         if not item.variables and item not in counts and item not in wanted:
-            try:
-                constants[item] = plain(constant_value(item))
-            except (Singular, NotReal):
-                constants[item] = _NO_VALUE
+            constants[item] = _constant(item)
             continue
         stays, own_tests = last_use.get(item, -1) > i, tests.get(item, ())
         taken = tuple([live.index(arg) for arg in args if arg not in constants])
@@ -169,6 +166,13 @@ def tabulate(targets: Sequence[Node], factors: Iterable[Node], start: tuple[list
             raise ModelError("the expression is not real and finite for some values that can happen.")
         weights[key] = weights[key] + weight if key in weights else weight
     return Table({key: weight for key, weight in weights.items() if weight}, scale)
+
+
+def _constant(item: Node) -> Value:
+    try:
+        return plain(constant_value(item))
+    except (Singular, NotReal):
+        return _NO_VALUE
 
 
 def _compared(factor: Node) -> Node | None:
@@ -234,9 +238,11 @@ class _Step:
             rest = iter(varying)
             given = tuple([next(rest) if constant is None else constant for constant in constants])
         if item.op == "var":
+            if any(value is _NO_VALUE for value in given):
+                raise ModelError(f"a parameter of {item.data} is not real and finite for some values that can happen.")
             found = [pair for pair in row_of(item.data, given).items() if all(_passes(t, pair[0]) for t in self.tests)]
         else:
-            found = [(self.operation(given) if self.operation else plain(constant_value(item)), None)]
+            found = [(self.operation(given) if self.operation else _constant(item), None)]
         if n:
             found = [(v, w if v == 1 else v**n * (1 if w is None else w)) for v, w in found if v is not _NO_VALUE and v]
         return [((value,) if stays else (), w) for value, w in found]

@@ -248,6 +248,10 @@ def _by_sample_moments(given: Given, item: Node) -> Form:
     sample = next((s.law.sample for s in item.variables if isinstance(s.law, StatisticLaw)), None)
     if sample is None:
         raise Inapplicable
+    involved = set(ancestry([item]))
+    for law in (source.law for source in ancestry([item, *given.conditions])):
+        if isinstance(law, StatisticLaw) and law.sample is not sample and involved & law.sample.members_made:
+            raise Inapplicable  # it is inside a member of another sample, and something is said of that one
 
     def own(nodes: list[Node]) -> set[Source]:
         return {s for s in ancestry(nodes) if s in sample.members_made or getattr(s.law, "sample", None) is sample}

@@ -97,14 +97,14 @@ class Model(Expressions):
     def variable(self, variable: RandomVariable) -> Node:
         if (found := self.nodes.get(variable)) is not None:
             return found
-        outer = self.bound, self._in_branch
-        self.bound, self._in_branch = {}, False
+        outer = self.bound, self._in_branch, self._in_law
+        self.bound, self._in_branch, self._in_law = {}, False, True
         if missing := [parent for parent in variable.law.parents if parent not in self.nodes]:
             for item in lineage(missing, _PARENTS, self.nodes):
                 if item not in self.nodes:
                     self._add(item)
         found = self.nodes.get(variable) or self._add(variable)
-        self.bound, self._in_branch = outer
+        self.bound, self._in_branch, self._in_law = outer
         return found
 
     def _add(self, variable: RandomVariable) -> Node:

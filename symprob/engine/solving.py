@@ -22,7 +22,7 @@ from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import Step, calculate, record, setting, ws
 from symprob.calculus.writing import write
 from symprob.engine.description import describe_failure, short
-from symprob.engine.edges import failing_edges, holds_already, with_special_cases
+from symprob.engine.edges import MAX_DEPTH, failing_edges, holds_already, with_special_cases
 from symprob.engine.given import Given
 from symprob.engine.held import Held
 from symprob.engine.measure import afresh_if_singular
@@ -35,7 +35,6 @@ from symprob.model.samples import Sample
 from symprob.model.variable import variables_in
 
 DEFAULT_TIMEOUT = 30
-MAX_EDGE_DEPTH = 3
 
 
 class Options(TypedDict, total=False):
@@ -171,7 +170,7 @@ class Run:
         result, edges = calculate(
             lambda: self._answer(equations, listener), self.timeout, listener is not None, self.start
         )
-        if not isinstance(result, sympy.Expr | sympy.Set) or len(equations) >= MAX_EDGE_DEPTH:
+        if not isinstance(result, sympy.Expr | sympy.Set) or len(equations) >= MAX_DEPTH:
             return result
         passed = set(passed or ())
         special: dict[sympy.Expr, list[Boolean]] = {}

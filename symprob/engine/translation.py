@@ -66,7 +66,7 @@ class Expressions:
         self.compared = 0  # the symbols under a step or a comparison, which may be settled before it becomes a node
         self.labels: dict[Label, Node] = ws.cache("labels")
         self._numbers: dict[tuple[int, int], Node] = {}
-        self._in_branch = False
+        self._in_branch = self._in_law = False
 
     def variable(self, variable: RandomVariable) -> Node:
         raise NotImplementedError
@@ -148,7 +148,7 @@ class Expressions:
             self._note_compared(*args)
         match expr.func:
             case sympy.Pow:
-                if self.bound and u.op == "const" and expr.exp.is_negative and not self._in_branch:
+                if self._in_law and u.op == "const" and expr.exp.is_negative and not self._in_branch:
                     self._assume_divisor(u, expr)
                 return u ** args[1] if u is not FALSE else node("pow", args)
             case sympy.Abs:
@@ -180,7 +180,7 @@ class Expressions:
         return function(expr.func, *args)
 
     def _assume_divisor(self, divisor: Node, expr: sympy.Basic) -> None:
-        """A density has no value where it divides by zero, so its symbols are not there."""
+        """A law has no meaning where it divides by zero, so its symbols are not there."""
         for base, _ in divisor.data.factored()[1]:
             if not surely(base, NONZERO):
                 self.validator.assume(base, NONZERO, lambda: f"{short(expr)} divides by zero.")
@@ -251,8 +251,9 @@ class Expressions:
             raise ModelError(
                 f"assuming= is for symbols, but {short(assumption)} is about a random variable. Use given=."
             )
-        self.validator.require_real([event := self.event(assumption)], Given())
-        for part in conjuncts(event):
+        events = [self.event(part) for part in sympy.And.make_args(assumption)]  # each must hold, so each is real
+        self.validator.require_real(events, Given())
+        for part in conjuncts(every(events)):
             if part.op == "rel" and part.args[0].op == "const" and len(part.args[0].data.factored()[1]) == 1:
                 self.validator.assume(part.args[0].data, part.data, problem)
             else:

@@ -50,3 +50,9 @@ def test_a_normal_approximation_takes_the_variance_to_be_finite():
     assert_value(sp.Var(clt(sp.Pareto("X", 1, a))).subs(a, 3), stats.pareto.var(3))
     with pytest.raises(sp.UndefinedError, match="finite variance"):
         clt(sp.Pareto("X", 1, 2))
+
+
+def test_a_root_inside_a_joined_assumption():
+    assert P(a > U, assuming=(sqrt(a) < 1) & (t > 0)) == a
+    either = P(a > U, assuming=(sqrt(a) > 2) | (t > 1))
+    assert [either.subs({a: value, t: 2}) for value in (-1, Rational(1, 3), 9)] == [0, Rational(1, 3), 1]

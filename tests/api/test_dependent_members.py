@@ -95,3 +95,9 @@ def test_a_member_that_is_the_mean_of_a_sample_of_its_own():
     means = iid(iid(sp.Bernoulli("B", QUARTER), 2).mean(), 5)
     assert E(means.var() - means[3]) == QUARTER * (1 - QUARTER) / 2 - QUARTER
     assert sp.Cov(means.sum(), means[3]) == QUARTER * (1 - QUARTER) / 2
+
+
+def test_a_member_that_is_a_total_given_something_of_its_sample():
+    totals = iid(iid(sp.Bernoulli("B", QUARTER), 2).sum(), 2)
+    assert E(totals[0], given=Eq(totals.sum(), 3)) == Rational(3, 2)
+    assert E(totals[0], given=totals.eq([2, 1])) == 2

@@ -125,3 +125,15 @@ def test_a_chance_that_vanishes_for_small_values_of_a_count(sides):
 def test_a_quotient_of_open_sums_that_both_vanish_at_an_edge():
     K, C = sp.Geometric("K", p), sp.Cauchy("C", 0, 1)
     assert_value(sp.P(C > -2, given=K + C < 0).subs(p, 1), 1 - stats.cauchy.cdf(-2) / stats.cauchy.cdf(-1))
+
+
+@pytest.mark.parametrize("values", list(product((0, Rational(1, 3), 1), repeat=2)), ids=str)
+def test_the_corners_of_two_chances(values):
+    point, both = dict(zip((a, b), values)), values[0] * values[1]
+    assert E(sp.Bernoulli("A", a * b)).subs(point) == both
+    joint = sp.entropy(sp.Bernoulli("A", a) * sp.Bernoulli("B", b))
+    assert_value(joint.subs(point), stats.bernoulli.entropy(float(both)))
+
+
+def test_a_parameter_that_is_a_quotient_of_symbols():
+    assert sp.Var(sp.Bernoulli("A", a / (a + b))).subs({a: 1, b: 3}) == Rational(3, 16)

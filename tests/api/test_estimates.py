@@ -268,3 +268,9 @@ def test_no_numeric_search_beats_the_estimate_for_random_data(name):
         best = optimize.minimize(cost, min(starts, key=cost), method="Nelder-Mead", bounds=box)
         assert all(low <= value <= high for value, (low, high) in zip(estimate, box)), (data, found)
         assert cost(estimate) <= min(best.fun + 1e-9, 1e8), (data, found, best.x)
+
+
+def test_the_ends_of_a_uniform_law_from_many_data():
+    low, high = sympy.symbols("low high")
+    data = [i * i % 997 for i in range(1, 600)]
+    assert sp.mle(sp.Uniform("X", low, high), data, [low, high]) == {low: min(data), high: max(data)}

@@ -55,3 +55,8 @@ def test_a_root_that_is_real_only_by_the_bounds_of_another_variable(level):
 
     expected = chance(min(level, 1), float(level) ** (1 / 3)) / chance(1, math.inf) if level > 0 else 0
     assert_value(result.subs(y, level), expected)
+
+
+@pytest.mark.parametrize("point", [1, 2, 7])
+def test_a_density_where_two_closed_pieces_meet(point):
+    assert pdf(sp.Die("D") + U, point) == Rational(1, 6)
