@@ -230,7 +230,8 @@ def decide(value: Operand) -> int:
     if (possible := possible_signs(form)) in SIGN_OF:
         return SIGN_OF[possible]
     known, factors = open_factors(form)
-    for factor in factors:
+    # Parameters are the oldest symbols. With them settled first, a variable's own factor need not be cut at its zero.
+    for factor in sorted(factors, key=lambda factor: factor.base.mask):
         if factor.odd:
             raise Split(*(Guard(factor.base, one) for one in SIGN_OF if one & factor.signs()))
         if _factor_holds(factor, NIL):

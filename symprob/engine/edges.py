@@ -1,7 +1,7 @@
 """Closed ends of the parameters' domains, such as p = 1. A query is solved inside them, and again where need be."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 import sympy
 from sympy.logic.boolalg import Boolean
@@ -21,17 +21,20 @@ from symprob.engine.nodes import Node, symbols_of
 from symprob.errors import UnsupportedError
 
 MAX_DEPTH = 3  # edges that meet at one corner
+# How an answer follows the law: a moment is continuous unless the model has steps in it, a chance unless a spread
+# vanishes, and a quantile not at all.
+Continuity = Literal["moment", "chance", "none"]
 
 
 def failing_edges(
-    model: Model, pieces: list[Piece], subjects: list[Node], is_moment: bool, result: Any
+    model: Model, pieces: list[Piece], subjects: list[Node], continuity: Continuity, result: Any
 ) -> list[Boolean]:
     """The edges at which the answer must be found again, as equations."""
     edges = model.validator.edges
     if not edges:
         return []
     steps = [item for item in ws.cache("nodes").values() if item.op in ("rel", "floor", "select")]
-    jumpy = bool(steps) or not is_moment
+    jumpy = bool(steps) or continuity != "moment"
     # These do more than weigh the outcomes, as p does in P(X <= p).
     compared = model.compared | symbols_of([*steps, *subjects])
     conditions = [pair.cond for pair in result.args] if isinstance(result, sympy.Piecewise) else []
@@ -43,7 +46,8 @@ def failing_edges(
         if (facts := _on_edge(ws.facts, base)) is not None:
             edge = condition(Guard(base, NIL))
             if (
-                (jumps and jumpy)
+                continuity == "none"
+                or (jumps and jumpy)
                 or base.mask & compared
                 or any(_divides_by_zero(written, edge) for written in conditions)
                 or not all(_holds_at_edge(piece, facts) for piece in pieces)

@@ -78,7 +78,7 @@ class _Fit(Run):
         pieces, _ = self._pieces(model, lambda: query.compute(region, *nodes), nodes)
         columns = ([Piece(guards, point and point[i]) for guards, point in pieces] for i in range(len(symbols)))
         result = _Point(*(piecewise(tidied(column)) for column in columns))
-        edges = failing_edges(model, pieces, nodes, False, result)
+        edges = failing_edges(model, pieces, nodes, query.continuity, result)
         if listener is not None:
             listener(Solved(query, model, nodes, Given(), ws.steps or [], result))
         return result, edges

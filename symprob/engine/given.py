@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from symprob.calculus.cases import in_order
-from symprob.calculus.decisions import NIL, holds, settled
+from symprob.calculus.decisions import NEG, NIL, Split, holds, settled, surely
 from symprob.calculus.form import ZERO, Form, as_form, total
 from symprob.calculus.identities import is_zero
 from symprob.calculus.intervals import value_of
 from symprob.calculus.limits import infinity, is_infinite
+from symprob.calculus.proofs import MAX_DEPTH
 from symprob.calculus.regions import POINT, Term, by_width
 from symprob.calculus.structure import by_power_of
 from symprob.calculus.workspace import check_size, record, setting, ws
@@ -133,6 +134,10 @@ class Given:
                 raise UndefinedError(
                     "the density of what is observed is infinite at that value, so it fixes no conditional law."
                 )
+            if part.mask:
+                with setting(proof_depth=MAX_DEPTH):
+                    if surely(part, NEG):
+                        raise Split  # a case was made of a sign that no chance can have
             if not is_zero(part):
                 return order, part
         raise self._impossible()

@@ -22,7 +22,7 @@ from symprob.calculus.transform import NoClosedForm
 from symprob.calculus.workspace import Step, calculate, record, setting, ws
 from symprob.calculus.writing import write
 from symprob.engine.description import describe_failure, short
-from symprob.engine.edges import MAX_DEPTH, failing_edges, holds_already, with_special_cases
+from symprob.engine.edges import MAX_DEPTH, Continuity, failing_edges, holds_already, with_special_cases
 from symprob.engine.given import Given
 from symprob.engine.held import Held
 from symprob.engine.measure import afresh_if_singular
@@ -65,7 +65,7 @@ class Query:
     spell: Callable[[Any], Any] = write
     name: str = ""
     solved_for: sympy.Expr | None = None  # a symbol among the subjects that conditions should be solved for
-    is_moment: bool = False  # whether it is continuous in the law, unless the model has steps in it
+    continuity: Continuity = "chance"
     is_complex: bool = False  # whether the subjects may hold the imaginary unit
     edges: bool = True  # whether the answer must also hold at the closed ends of the parameters' domains
 
@@ -220,7 +220,7 @@ class Run:
         if model.labels and isinstance(result, sympy.Basic) and (self.variables or query.spell is not write):
             result = result.xreplace({write(code.data): label for label, code in model.labels.items()})
         result = result.xreplace(held.meanings) if self.variables else result
-        edges = failing_edges(model, pieces, nodes, query.is_moment, result) if query.edges else []
+        edges = failing_edges(model, pieces, nodes, query.continuity, result) if query.edges else []
         if listener is not None:
             listener(Solved(query, model, nodes, given, ws.steps or [], result))
         return result, edges

@@ -8,8 +8,8 @@ from typing import Any, Unpack
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from symprob.calculus.decisions import has_zero_factor
-from symprob.calculus.elementary import log
+from symprob.calculus.decisions import NIL, Split, has_zero_factor, holds
+from symprob.calculus.elementary import NotReal, log
 from symprob.calculus.form import PLUS_INFINITY, ZERO, Form, as_form, total
 from symprob.calculus.intervals import value_of
 from symprob.calculus.limits import is_infinite
@@ -44,7 +44,16 @@ def subjects_of(X: Any) -> list[sympy.Basic]:
 
 
 def _surprise(p: Form) -> Form:
-    return ZERO if has_zero_factor(p) else -p * log(p)
+    return ZERO if has_zero_factor(p) else -p * _log_of_chance(p)
+
+
+def _log_of_chance(p: Form) -> Form:
+    try:
+        return log(p)
+    except NotReal:
+        if holds(p, NIL):
+            raise NoClosedForm from None
+        raise Split from None  # no chance is negative, so this case of the symbols is empty
 
 
 def _entropy(given: Given, nodes: Sequence[Node], mixed: Sequence[Node] = ()) -> Form:
@@ -166,7 +175,7 @@ def _cross(given: Given, first: list[Node], second: list[Node], held: list[Node]
 def _term(p: Form, q: Form, relative: bool) -> Form:
     if has_zero_factor(p):
         return ZERO
-    return PLUS_INFINITY if has_zero_factor(q) else p * ((log(p) if relative else ZERO) - log(q))
+    return PLUS_INFINITY if has_zero_factor(q) else p * ((_log_of_chance(p) if relative else ZERO) - _log_of_chance(q))
 
 
 def _cross_by_layers(given: Given, first: list[Node], second: list[Node], relative: bool, mixed: bool) -> Form:

@@ -28,7 +28,7 @@ from symprob.model.parameters import limits_of
 
 def scalar(name: str, compute: Callable[..., Form], subjects: list[Any], options: Options) -> sympy.Expr:
     items = [exact(subject, f"the argument of {name}") for subject in subjects]
-    return solve(Query(compute, items, name=name, is_moment=True, is_complex=name == "E"), **options)
+    return solve(Query(compute, items, name=name, continuity="moment", is_complex=name == "E"), **options)
 
 
 def _is_vector(X: Any) -> bool:
@@ -214,7 +214,7 @@ def mgf(X: Any, t: Any, **options: Unpack[Options]) -> sympy.Expr:
         subjects,
         name="mgf",
         solved_for=subjects[1],
-        is_moment=True,
+        continuity="moment",
     )
     return solve(query, **options)
 

@@ -203,7 +203,8 @@ def quantile(X: Any, p: Any, **options: Unpack[Options]) -> sympy.Expr:
         raise ModelError("the level of a quantile must be a number or a plain symbol, not a random variable.")
     if level.free_symbols:
         options["assuming"] = [level > 0, level < 1, *listed(options.get("assuming"))]
-    return solve(Query(_quantile, [exact(X, "the variable of a quantile"), level], name="quantile"), **options)
+    subjects = [exact(X, "the variable of a quantile"), level]
+    return solve(Query(_quantile, subjects, name="quantile", continuity="none"), **options)
 
 
 def median(X: Any, **options: Unpack[Options]) -> sympy.Expr:

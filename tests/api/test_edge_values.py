@@ -137,3 +137,14 @@ def test_the_corners_of_two_chances(values):
 
 def test_a_parameter_that_is_a_quotient_of_symbols():
     assert sp.Var(sp.Bernoulli("A", a / (a + b))).subs({a: 1, b: 3}) == Rational(3, 16)
+
+
+def test_a_quantile_jumps_as_a_weight_reaches_zero():
+    X = sp.Mixture("X", [(c, sp.Uniform("U", 2, 3)), (1 - c, sp.Bernoulli("B", 0.5))])
+    assert [sp.median(X).subs(c, weight) for weight in (0, Rational(1, 10))] == [0, 1]
+
+
+@pytest.mark.parametrize("factor", [-1, 2])
+def test_an_observation_at_a_kink_with_a_symbolic_factor(factor):
+    X = sp.Uniform("X", 0, 2)
+    assert E(X, given=Eq(sympy.Abs(a * X - a), 0)).subs(a, factor) == 1

@@ -120,3 +120,9 @@ def test_information_of_mixed_laws_exists(query, expected):
 
 def test_a_divergence_is_not_infinite_just_because_a_constant_looks_continuous():
     assert_exact(kl(Max(U, 2), sp.Die("D")), log(6))
+
+
+def test_a_condition_whose_chance_cannot_be_proved_positive():
+    scale = sympy.Symbol("scale")
+    X = sp.Gamma("X", 3, scale)
+    assert sp.mutual_information(sympy.exp(-X), X, given=X <= 2).subs(scale, 4) == sympy.oo
