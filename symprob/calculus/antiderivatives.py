@@ -31,7 +31,7 @@ from symprob.calculus.structure import (
     mentions,
     split_radical,
 )
-from symprob.calculus.transform import NoClosedForm, derivative
+from symprob.calculus.transform import NoClosedForm, derivative, polynomial_of
 from symprob.calculus.workspace import check_deadline
 
 
@@ -72,7 +72,7 @@ def _one_kernel(kernel: Kernel) -> Form:
 
 
 def _polynomial_times_exponential(kernel: Kernel, exponent: dict[int, Form]) -> Form:
-    x, weights = kernel.x, as_polynomial(kernel.polynomial, kernel.x) or {}
+    x, weights = kernel.x, polynomial_of(kernel.polynomial, kernel.x)
     if not exponent:
         return total(c * x ** (n + 1) / (n + 1) for n, c in weights.items())
     b, a = exponent.get(1, ZERO), exponent.get(2, ZERO)
@@ -150,7 +150,7 @@ def _power_of_quadratic(kernel: Kernel, quadratic: list[Form], order: fmpq) -> F
         return side * log(2 * sqrt(a) * raised(fmpq(1, 2)) + side * slope) / sqrt(a)
 
     top = kernel.polynomial * product(base ** int(e.rational - order) for base, e in kernel.powers.items())
-    rest, result = as_polynomial(top, x) or {}, ZERO
+    rest, result = polynomial_of(top, x), ZERO
     while rest:
         rest, line = divide(rest, dict(enumerate(quadratic)))
         weight = line.get(1, ZERO) / (2 * a)

@@ -11,7 +11,7 @@ from sympy.core import evalf
 from symprob.calculus.form import ZERO, Form, as_form, symbols_in
 from symprob.calculus.ratio import Ratio
 from symprob.calculus.spelling import Powers
-from symprob.calculus.structure import as_polynomial
+from symprob.calculus.transform import polynomial_of
 from symprob.calculus.workspace import ws
 
 MIN_DEGREE = 12
@@ -33,7 +33,7 @@ def in_powers_of_both_ends(form: Form) -> list[tuple[fmpq, Powers]] | None:
     low, high = (end and end.value for end in ws.facts.range(x))
     if low is None or high is None or low >= high or max(low.q, high.q) > 100:
         return None
-    weights = as_polynomial(form, x) or {}
+    weights = polynomial_of(form, x)
     n, width = max(weights), high - low
     polynomial = fmpq_poly([weights.get(i, ZERO).rational for i in range(n + 1)])
     turned = fmpq_poly(polynomial(fmpq_poly([low, width])).coeffs()[::-1])(fmpq_poly([1, 1]))

@@ -25,7 +25,7 @@ from symprob.calculus.functions import (
 from symprob.calculus.identities import is_zero
 from symprob.calculus.kernel import Kernel
 from symprob.calculus.structure import as_polynomial, coefficients, line_of
-from symprob.calculus.transform import NoClosedForm, derivative, substitute
+from symprob.calculus.transform import NoClosedForm, derivative, polynomial_of, substitute
 from symprob.calculus.workspace import check_deadline, record, ws
 
 
@@ -179,7 +179,7 @@ def _between_roots(kernel: Kernel, low: Form, high: Form) -> tuple[str, Form]:
     s, z = (b if gap > 0 else a), require_nonzero(exponent[1]) * width / 2
     _require_positive(s + 1)
     centred = substitute(kernel.polynomial, x, low + width * (1 + x) / 2) * (1 + x if gap > 0 else 1 - x) ** abs(gap)
-    value = total(c * _bessel_moment(n, s + HALF, z) for n, c in (as_polynomial(centred, x) or {}).items())
+    value = total(c * _bessel_moment(n, s + HALF, z) for n, c in polynomial_of(centred, x).items())
     middle = substitute(kernel.exponential, x, low + width / 2)
     return "bessel", scale * power(2, -a - b - 1) * middle * value
 
@@ -260,7 +260,7 @@ def _fourier(kernel: Kernel, slope: Form) -> Form:
         return _fourier_of_t(kernel, absolute(require_nonzero(frequency)))
     if real or len(poles) != len(kernel.powers) or not all(quadratics):
         raise NoClosedForm
-    if max(as_polynomial(kernel.polynomial, x) or {}) + 2 > 2 * sum(poles.values()):
+    if max(polynomial_of(kernel.polynomial, x)) + 2 > 2 * sum(poles.values()):
         raise NoClosedForm
     side, residues = decide(require_nonzero(frequency)), []
     for (base, n), (c, b, a) in zip(poles.items(), filter(None, quadratics)):

@@ -13,8 +13,8 @@ from symprob.calculus.form import COMPLEX, HALF, ONE, ZERO, Form, Symbol, number
 from symprob.calculus.functions import besseli, besselj, betainc, factorial, gamma, over_gamma, rising, uppergamma
 from symprob.calculus.kernel import Kernel
 from symprob.calculus.ratio import common_denominator
-from symprob.calculus.structure import as_polynomial, coefficients
-from symprob.calculus.transform import NoClosedForm, substitute
+from symprob.calculus.structure import coefficients
+from symprob.calculus.transform import NoClosedForm, polynomial_of, substitute
 from symprob.calculus.workspace import check_deadline, check_size, record
 
 MAX_HEAD = 400  # terms that may be added or taken off to reach a series' natural range
@@ -81,7 +81,7 @@ def numeric_sum(series: Hypergeometric, low: Form, count: int) -> Form:
     check_size(count, MAX_NUMERIC_TERMS, "terms in a sum")
     polynomials, scales = [], []
     for form in (series.top(low + k), series.bottom(low + k), series.weight(low + k)):
-        polynomial = as_polynomial(form, k) or {}
+        polynomial = polynomial_of(form, k)
         numbers = [polynomial.get(n, ZERO).rational for n in range(max(polynomial) + 1)]
         if any(c is None for c in numbers):
             raise NoClosedForm
@@ -141,7 +141,7 @@ def _over_natural_range(series: Hypergeometric, low: Form, high: Form | None) ->
     above, below = [a + start for a in series.above], [c + start for c in series.below]
     below.remove(ONE)
     # In falling powers of k - start, each term of the polynomial is the same series with shifted parameters.
-    differences = [series.weight(start + i) for i in range(max(as_polynomial(series.polynomial, series.k) or {}) + 1)]
+    differences = [series.weight(start + i) for i in range(max(polynomial_of(series.polynomial, series.k)) + 1)]
     parts = []
     for m in range(len(differences)):
         if differences[0] and (scale := product(rising(a, m) for a in above)):
@@ -205,16 +205,14 @@ def _partial_sum(series: Hypergeometric, low: Form, high: Form | None) -> Form:
     k, rest, multiplier = series.k, series.polynomial, ZERO
     degree = max(len(series.above), len(series.below))
     balanced = len(series.above) == len(series.below) and vanishes(series.z - 1)
-    for n in range(max(as_polynomial(rest, k) or {}) - degree + balanced, -1, -1):
+    for n in range(max(polynomial_of(rest, k)) - degree + balanced, -1, -1):
         change = series.top(k) * (k + 1) ** n - series.bottom(k - 1) * k**n
-        lead, wanted = ((as_polynomial(f, k) or {}).get(n + degree - balanced, ZERO) for f in (change, rest))
+        lead, wanted = (polynomial_of(f, k).get(n + degree - balanced, ZERO) for f in (change, rest))
         if wanted:
             weight = wanted / require_nonzero(lead)
             multiplier += weight * k**n
             rest = total(
-                c * k**i
-                for i, c in (as_polynomial(rest - weight * change, k) or {}).items()
-                if i < n + degree - balanced
+                c * k**i for i, c in polynomial_of(rest - weight * change, k).items() if i < n + degree - balanced
             )
     if rest.has(k):
         raise NoClosedForm
@@ -222,7 +220,7 @@ def _partial_sum(series: Hypergeometric, low: Form, high: Form | None) -> Form:
     if high is not None:
         result += substitute(multiplier, k, high + 1) * series.top(high) * series.at(high)
     elif balanced:
-        growth = total(series.above) - total(series.below) + degree + max(as_polynomial(multiplier, k) or {0: ZERO})
+        growth = total(series.above) - total(series.below) + degree + max(polynomial_of(multiplier, k), default=0)
         if not holds(growth, NEG):
             raise NoClosedForm
     elif len(series.above) >= len(series.below):

@@ -21,7 +21,7 @@ from symprob.calculus.form import (
     total,
 )
 from symprob.calculus.structure import Polynomial, as_polynomial, evaluate_polynomial, line_of, split_sum
-from symprob.calculus.transform import NoClosedForm, substitute
+from symprob.calculus.transform import NoClosedForm, polynomial_of, substitute
 from symprob.calculus.workspace import check_deadline
 
 
@@ -63,7 +63,7 @@ class Kernel:
         """The polynomial part as a polynomial in a linear form."""
         start, slope = line_of(line, self.x)
         shifted = self.polynomial if line == self.x else substitute(self.polynomial, self.x, (self.x - start) / slope)
-        return as_polynomial(shifted, self.x) or {}
+        return polynomial_of(shifted, self.x)
 
     def poles(self) -> dict[Form, int]:
         """The polynomials that divide the term."""
@@ -125,7 +125,7 @@ def partial_fractions(kernel: Kernel) -> list[Kernel]:
     others = {base: exponent for base, exponent in kernel.powers.items() if base not in poles}
 
     def poly(form: Form) -> Polynomial:
-        return as_polynomial(form, x) or {}
+        return polynomial_of(form, x)
 
     if any(max(poly(base)) > 2 or n > MAX_EXPANDED_POWER for base, n in poles.items()):
         raise NoClosedForm

@@ -31,7 +31,7 @@ from symprob.calculus.form import (
 from symprob.calculus.functions import FUNCTIONS, factorial, gamma, is_gamma_pole, polygamma, polygamma_step, rising
 from symprob.calculus.series import UNIT, Imprecise, Scale, Series, constant
 from symprob.calculus.structure import as_polynomial, atoms_in, coefficients, function_of, has_head
-from symprob.calculus.transform import NoClosedForm, derivative, substitute, with_atom_replaced
+from symprob.calculus.transform import NoClosedForm, derivative, polynomial_of, substitute, with_atom_replaced
 
 T = TypeVar("T")
 ORDERS = (1, 2, 4, 7)
@@ -233,7 +233,7 @@ class Expansion:
         point, side = self.end
         if point is None:
             return Series((Scale(as_form(n)), c * side**n) for n, c in polynomial.items())
-        shifted = as_polynomial(substitute(form, self.x, point - side * self.x), self.x) or {}
+        shifted = polynomial_of(substitute(form, self.x, point - side * self.x), self.x)
         return Series((Scale(as_form(-n)), c) for n, c in shifted.items())
 
     def _of_base(self, base: Form) -> Series:

@@ -26,7 +26,7 @@ from symprob.calculus.structure import (
     has_head,
     split_radical,
 )
-from symprob.calculus.transform import NoClosedForm
+from symprob.calculus.transform import NoClosedForm, polynomial_of
 from symprob.calculus.workspace import check_deadline, setting, ws
 
 Compare = Callable[[Form], int]  # the sign of (some function of x) - value
@@ -311,7 +311,7 @@ def _polynomial_sign(polynomial: Polynomial, compare: Compare, x: Symbol) -> int
         return _polynomial_sign(deflated, lambda value: _compare_power(n, value, compare), x)
     monic = {n: c / top for n, c in polynomial.items()} | {degree: ONE}  # a sum over itself does not cancel
     if centre := -monic.get(degree - 1, ZERO) / degree:
-        shifted = as_polynomial(evaluate_polynomial(monic, x + centre), x) or {}
+        shifted = polynomial_of(evaluate_polynomial(monic, x + centre), x)
         shifted.pop(degree - 1, None)
         if gcd(*shifted) > 1 or (degree == 3 and not all(c.rational is not None for c in monic.values())):
             return direction * _polynomial_sign(shifted, lambda value: compare(value + centre), x)

@@ -33,6 +33,7 @@ from symprob.calculus.transform import (
     derivative,
     domain_forms,
     is_piecewise_smooth,
+    polynomial_of,
     substitute,
 )
 from symprob.calculus.workspace import check_deadline, setting, ws
@@ -107,7 +108,7 @@ def _sum_of_signs(form: Form) -> int:
 
 def _by_roots(form: Form, x: Symbol) -> int:
     """An irreducible polynomial in one symbol keeps its sign on a range that holds none of its roots."""
-    polynomial = as_polynomial(form, x) or {}
+    polynomial = polynomial_of(form, x)
     if not 2 <= max(polynomial) <= 60:
         return ANY
     low, high = ws.facts.range(x)

@@ -21,7 +21,7 @@ from symprob.calculus.identities import outer_atoms, replace_atoms
 from symprob.calculus.kernel import Kernel, partial_fractions, view
 from symprob.calculus.limits import End, divergence, infinity, is_infinite, limit
 from symprob.calculus.structure import as_polynomial, coefficients
-from symprob.calculus.transform import NoClosedForm, break_forms, refreshed, substitute
+from symprob.calculus.transform import NoClosedForm, break_forms, polynomial_of, refreshed, substitute
 from symprob.calculus.workspace import attempt, check_size, record
 
 ALWAYS_LISTED = 12
@@ -160,8 +160,8 @@ def _antidifference(kernel: Kernel) -> Form:
     if not kernel.powers:
         record("kernel", name="polynomial sum" if flat else "geometric series")
         rest, found = kernel.polynomial, ZERO
-        for n in range(max(as_polynomial(rest, k) or {}), -1, -1):
-            weight = (as_polynomial(rest, k) or {}).get(n, ZERO) / (n + 1 if flat else z - 1)
+        for n in range(max(polynomial_of(rest, k)), -1, -1):
+            weight = polynomial_of(rest, k).get(n, ZERO) / (n + 1 if flat else z - 1)
             found += weight * k ** (n + flat)
             rest -= weight * ((ONE if flat else z) * (k + 1) ** (n + flat) - k ** (n + flat))
         return kernel.constant * found * (ONE if flat else kernel.exponential)

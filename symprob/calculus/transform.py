@@ -31,9 +31,10 @@ from symprob.calculus.form import (
 )
 from symprob.calculus.functions import FUNCTIONS, is_gamma_pole
 from symprob.calculus.ratio import Coefficient, Poly, Ratio, composed, from_poly, quotient, split_poly
-from symprob.calculus.structure import atoms_in, evaluate_polynomial, mentions, powers_in
+from symprob.calculus.structure import Polynomial, as_polynomial, atoms_in, evaluate_polynomial, mentions, powers_in
 from symprob.calculus.workspace import setting, ws
 
+MAX_DEGREE = 2000
 OPEN_HEADS = ("integral", "sum")  # their arguments are the body, the bound symbol, and the two limits
 
 
@@ -48,6 +49,21 @@ _DOMAINS: dict[Any, Callable[[Form], tuple[Form, ...]]] = {
 
 class NoClosedForm(Exception):
     """This method does not apply; another may."""
+
+
+def polynomial_of(form: Form, x: Symbol) -> Polynomial:
+    """The coefficients of what must be a polynomial in x, though its high powers may not be multiplied out."""
+
+    def multiplied_out(factor: Atom, e: Exponent) -> Form:
+        is_whole_power = factor.head == "base" and factor.mask & x.bit and isinstance(e, int) and 0 < e <= MAX_DEGREE
+        plain = factor.args[0].plain if is_whole_power else None
+        return Form({((factor, e),): fmpq(1)}) if plain is None else number(plain**e)
+
+    if (found := as_polynomial(form, x)) is None:
+        found = as_polynomial(total(product(multiplied_out(*p) for p in m) * c for m, c in form.terms.items()), x)
+    if found is None:
+        raise NoClosedForm
+    return found
 
 
 def substitute(form: Form, x: Symbol, value: Form) -> Form:

@@ -16,7 +16,7 @@ from symprob.calculus.functions import factorial, rising
 from symprob.calculus.identities import simplified
 from symprob.calculus.limits import infinity, is_infinite
 from symprob.calculus.regions import Term
-from symprob.calculus.structure import as_polynomial
+from symprob.calculus.transform import polynomial_of
 from symprob.calculus.workspace import attempt, check_deadline, record, ws
 from symprob.engine.description import describe, short
 from symprob.engine.evaluation import constant_value
@@ -219,7 +219,7 @@ def _by_family_moments(given: Given, item: Node) -> Form:
         raise Inapplicable
     given.check_possible()
     lowering = Lowering(given.frozen)
-    weights, parameters = as_polynomial(lowering(item), source.symbol) or {}, [lowering(p) for p in law.inputs]
+    weights, parameters = polynomial_of(lowering(item), source.symbol), [lowering(p) for p in law.inputs]
     if not source.pinned and ws.steps is None:
         source.give_back()
     if max(weights, default=0) > 4 * MAX_POWER:
@@ -319,7 +319,7 @@ def _exponential_of_total(inner: Given, item: Node, statistics: list[Source], lo
 def _monomials(form: Form, symbols: list[Symbol]) -> dict[Powers, Form]:
     found: dict[Powers, Form] = {(): form}
     for x in symbols:
-        found = {(*powers, n): c for powers, part in found.items() for n, c in (as_polynomial(part, x) or {}).items()}
+        found = {(*powers, n): c for powers, part in found.items() for n, c in polynomial_of(part, x).items()}
     return found
 
 

@@ -83,3 +83,15 @@ def test_a_formula_with_no_value_for_parents_that_cannot_happen():
     signs = [sp.Bernoulli("W", A / (A + B)), *(sp.Bernoulli(f"C{i}", (A + B) / 3) for i in range(5))]
     expected = sum(Rational(1, 4) * Rational(1, 1 + b) * Rational(1 + b, 3) ** 5 for b in (0, 1))
     assert sp.P(And(*(sign.eq(1) for sign in signs))) == expected
+
+
+@pytest.mark.parametrize(
+    ("X", "law", "level"),
+    [
+        (sp.Beta("X", 150.5, 0.5), stats.beta(150.5, 0.5), 0.99),
+        (sp.FDistribution("X", 301, 5), stats.f(301, 5), 1),
+        (sp.StudentT("X", 255), stats.t(255), 2),
+    ],
+)
+def test_a_power_too_high_to_be_multiplied_out(X, law, level):
+    assert float(P(level < X).evalf()) == pytest.approx(law.sf(level), rel=1e-9)
