@@ -13,7 +13,7 @@ from benchmarks.report import Table, duration, factor
 from tests import corpus_cases
 
 OUR_LIMIT_SECONDS = 10
-PEER_LIMIT_SECONDS = float(os.environ.get("PEER_LIMIT_SECONDS", "1"))
+PEER_LIMIT_SECONDS = float(os.environ.get("PEER_LIMIT_SECONDS", "10"))
 PEER_DIGITS = 10
 RUNS = 2
 LISTED = 10
