@@ -1,13 +1,19 @@
 """A Piecewise that can be substituted into, however many pieces it has and wherever they have values."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import sympy
 
+from symprob.calculus.balls import Unspecified, holds
+from symprob.calculus.numeric import precision
+from symprob.calculus.open_forms import has_open_form
+from symprob.calculus.quadrature import Inaccurate
+
 Change = Callable[[sympy.Basic], sympy.Basic]
 MAX_JOINED = 12  # relations in conjunctions; sympy takes exponential time over more
-MAX_TRIAL_DIVISOR = 1000
+TIE_BITS = 2200
 _UNDEFINED = sympy.Dummy("undefined")
 
 
@@ -50,14 +56,12 @@ class Piecewise(sympy.Piecewise):
 
 
 def _decided(condition: sympy.Basic) -> sympy.Basic:
-    """sympy leaves a tie such as log(4)**2 = 4*log(2)**2 open, until the logarithms are those of primes."""
-    logs = [part for part in condition.atoms(sympy.log) if part.args[0].is_Rational and part.args[0] > 0]
-    if not logs or condition.free_symbols:
+    """sympy leaves a tie open, such as log(4)**2 = 4*log(2)**2, or a cubic's root that is a whole number."""
+    if not condition.args or condition.free_symbols or has_open_form(condition):
         return condition
-    factors = {part: sympy.factorrat(part.args[0], limit=MAX_TRIAL_DIVISOR) for part in logs}
-    split = {part: sympy.Add(*(k * sympy.log(p) for p, k in powers.items())) for part, powers in factors.items()}
-    found = condition.xreplace(split).replace(lambda part: part.is_Relational, sympy.expand_mul)
-    return found if found in (sympy.true, sympy.false) else condition
+    with precision(TIE_BITS), suppress(Inaccurate, Unspecified):
+        return sympy.S(holds(condition, {}))
+    return condition
 
 
 def _changed_condition(condition: sympy.Basic, change: Change) -> sympy.Basic:

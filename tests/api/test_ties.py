@@ -5,6 +5,7 @@ from itertools import product
 
 import pytest
 import sympy
+from scipy import stats
 from sympy import Rational, exp, floor, symbols
 
 import symprob as sp
@@ -67,3 +68,10 @@ def test_a_constant_in_disguise_is_recognised_or_refused():
     T = sp.Exponential("T", 1)
     with suppress(sp.UnsupportedError):
         assert sp.P(Eq(sympy.atan(T) + sympy.atan(1 / T), sympy.pi / 2)) == 1
+
+
+@pytest.mark.parametrize(("value", "count"), [(72, 4), (3, 1), (71, None)])
+def test_a_root_of_a_cubic_that_is_a_whole_number(value, count):
+    K, level = sp.Poisson("K", 2), sympy.Symbol("level", real=True)
+    chance = float(sp.P(sp.Eq(K**3 + 2 * K, level)).subs(level, value))
+    assert chance == pytest.approx(0 if count is None else stats.poisson.pmf(count, 2))
