@@ -166,9 +166,14 @@ def _monic(num: Poly, den: Poly) -> Coefficient:
     return Ratio(num, den) if lead == 1 else Ratio(num / lead, den / lead)
 
 
+def _check_before_factoring(poly: Poly) -> None:
+    check_deadline()
+    check_size(len(poly) * sum(n > 0 for n in poly.degrees()), MAX_FACTORED_SIZE, "terms times symbols in a formula")
+
+
 def quotient(num: Poly, den: Poly) -> Coefficient:
-    if len(num) > LONG:
-        check_deadline()
+    if len(num) > LONG and len(den) > 1:
+        _check_before_factoring(num)
     common = num.gcd(den)
     return _monic(num, den) if common.is_one() else _monic(num / common, den / common)
 
@@ -181,9 +186,7 @@ def factor_poly(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
         content = rational_content(poly.coeffs())
         return content, [(poly / content, 1)]
     if len(poly) > LONG:
-        check_size(
-            len(poly) * sum(n > 0 for n in poly.degrees()), MAX_FACTORED_SIZE, "terms times symbols in a formula"
-        )
+        _check_before_factoring(poly)
     # Factoring cannot be interrupted, and a huge polynomial gains nothing from a full one.
     constant, factors = poly.factor_squarefree() if degree > 150 or len(poly) > LONG else poly.factor()
     return constant, [(factor, int(n)) for factor, n in factors]
