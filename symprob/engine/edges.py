@@ -7,13 +7,14 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symprob.calculus.cases import assumed, cases, in_order
-from symprob.calculus.decisions import NIL, POS, Guard, Split, settled
+from symprob.calculus.decisions import NEG, NIL, POS, Guard, Split, settled, sign
 from symprob.calculus.elementary import NotReal
 from symprob.calculus.facts import Facts
 from symprob.calculus.form import Exponent, Form, Singular
 from symprob.calculus.guarded import piecewise_of
 from symprob.calculus.limits import is_infinite
 from symprob.calculus.pieces import Piece, condition
+from symprob.calculus.structure import powers_in
 from symprob.calculus.transform import NoClosedForm, conditions_of_value
 from symprob.calculus.workspace import setting, ws
 from symprob.engine.models import Model
@@ -90,6 +91,9 @@ def _holds_at_edge(piece: Piece, facts: Facts) -> bool:
                     return False  # it may have been left out only for being on the edge
                 ws.facts = inside
                 cases(lambda: settled(piece.value))
+                powers = [(factor.args[0], e) for factor, e in powers_in(piece.value) if factor.head == "base"]
+                if any(sign(e) & NEG and not settled(base) for base, e in powers):
+                    return False  # what cancels in a form stays as 0 times oo in the written answer
     except (Singular, NotReal, Split, NoClosedForm, UnsupportedError):
         return False
     return True

@@ -148,3 +148,8 @@ def test_a_quantile_jumps_as_a_weight_reaches_zero():
 def test_an_observation_at_a_kink_with_a_symbolic_factor(factor):
     X = sp.Uniform("X", 0, 2)
     assert E(X, given=Eq(sympy.Abs(a * X - a), 0)).subs(a, factor) == 1
+
+
+@pytest.mark.parametrize("trials", [0, 1, 3])
+def test_a_power_of_zero_whose_exponent_may_be_negative(trials):
+    assert E(Max(sp.Binomial("K", n, c), 2)).subs({c: 1, n: trials}) == max(trials, 2)
