@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from symprob.calculus.cases import Guards, assumed, cases, in_order
 from symprob.calculus.decisions import NEG, NIL, POS, WHOLE, Guard, decide, holds, settled, times, wholeness
-from symprob.calculus.elementary import NotReal
 from symprob.calculus.facts import reduced
 from symprob.calculus.form import ZERO, Form, Symbol, total
 from symprob.calculus.regions import Term, Unsolved, straightened
@@ -31,14 +30,7 @@ class Profile(NamedTuple):
 
 def value_of(terms: Iterable[Term]) -> Form:
     """The sum of the terms whose guards hold in the current case."""
-    return total(settled(term.body) for term in terms if _applies(term))
-
-
-def _applies(term: Term) -> bool:
-    try:
-        return all(holds(*guard) for guard in in_order(term.guards))
-    except NotReal:
-        return False  # a guard holds only where its form has a real value
+    return total(settled(t.body) for t in terms if all(holds(g.form, g.mask) for g in in_order(t.guards)))
 
 
 def solved_for(terms: list[Term], x: Symbol) -> list[Term]:

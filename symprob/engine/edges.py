@@ -14,7 +14,6 @@ from symprob.calculus.form import Exponent, Form, Singular
 from symprob.calculus.guarded import piecewise_of
 from symprob.calculus.limits import is_infinite
 from symprob.calculus.pieces import Piece, condition
-from symprob.calculus.structure import powers_in
 from symprob.calculus.transform import NoClosedForm, conditions_of_value
 from symprob.calculus.workspace import setting, ws
 from symprob.engine.models import Model
@@ -52,6 +51,7 @@ def failing_edges(
                 or base.mask & compared
                 or any(_divides_by_zero(written, edge) for written in conditions)
                 or not all(_holds_at_edge(piece, facts) for piece in pieces)
+                or (not conditions and any(_may_divide_by_power_of_zero(value, facts) for value in values))
                 or any(u.mask & base.mask and _is_zero_at_a_corner(u, facts, ends, MAX_DEPTH - 1) for u in logarithms)
             ):
                 found.append(edge)
@@ -79,6 +79,14 @@ def _is_zero_at_a_corner(form: Form, facts: Facts, ends: list[tuple[Form, bool]]
     return True
 
 
+def _may_divide_by_power_of_zero(value: Form, facts: Facts) -> bool:
+    """As (1 - p)**(n - 1) does at n = 0, in a formula that has taken the place of that value's own piece."""
+    powers = [(base, e) for part in value.summands() for base, e in part.factored()[1] if isinstance(e, Form)]
+    with setting(facts=facts), suppress(Singular, NotReal, Split, NoClosedForm):
+        return any(sign(e) & NEG and not settled(base) for base, e in powers)
+    return True
+
+
 def _holds_at_edge(piece: Piece, facts: Facts) -> bool:
     if not isinstance(piece.value, Form | None) or (piece.value and is_infinite(piece.value)):
         return False  # neither a set nor an infinite value need be continuous
@@ -91,9 +99,6 @@ def _holds_at_edge(piece: Piece, facts: Facts) -> bool:
                     return False  # it may have been left out only for being on the edge
                 ws.facts = inside
                 cases(lambda: settled(piece.value))
-                powers = [(factor.args[0], e) for factor, e in powers_in(piece.value) if factor.head == "base"]
-                if any(sign(e) & NEG and not settled(base) for base, e in powers):
-                    return False  # what cancels in a form stays as 0 times oo in the written answer
     except (Singular, NotReal, Split, NoClosedForm, UnsupportedError):
         return False
     return True
